@@ -1,0 +1,1 @@
+"""The `fenlei` command: parses options, calls the parts and prints."""

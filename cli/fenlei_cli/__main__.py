@@ -1,0 +1,5 @@
+import sys
+
+from fenlei_cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""Each classifier's scoring: counts in, node scores and evidence out."""

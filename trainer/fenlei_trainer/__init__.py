@@ -1,0 +1,1 @@
+"""Reads corpora, fits the classifiers and evaluates them."""

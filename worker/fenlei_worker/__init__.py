@@ -1,0 +1,1 @@
+"""The stream worker: documents from Kafka in, labelled events out."""
