@@ -1,0 +1,53 @@
+# Every target sets up what it needs. The machine needs only Python 3.11 or later, and make.
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+UV := $(BIN)/uv
+INSTALL := $(UV) pip install --quiet --constraints constraints.txt
+
+.PHONY: demo test lint up wheel-check constraints benchmark
+
+demo: $(VENV)/installed
+	$(BIN)/fenlei demo
+
+test: $(VENV)/installed-dev
+	$(BIN)/pytest $(ARGS)
+
+lint: $(VENV)/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/mypy -p devtools -p benchmarks
+	$(BIN)/lint-imports --cache-dir .cache/imports
+
+up: $(VENV)/installed-dev
+	@exec $(BIN)/python -m devtools.up
+
+# The demo runs where the checkout cannot be seen, so a file missing from the wheel fails it.
+wheel-check: | $(UV)
+	set -e; scratch=$$(mktemp -d); trap 'rm -rf "$$scratch"' EXIT; \
+	$(UV) build --quiet --wheel --python $(BIN)/python --out-dir "$$scratch"; \
+	$(UV) venv --quiet --python $(BIN)/python "$$scratch/venv"; \
+	$(INSTALL) --python "$$scratch/venv" "$$scratch"/*.whl; \
+	cd "$$scratch"; env -u PYTHONPATH venv/bin/fenlei demo
+
+# Keeps the pins that still fit; `make constraints ARGS=--upgrade` moves them.
+constraints: | $(UV)
+	$(UV) pip compile pyproject.toml --quiet --all-extras --universal --python-version 3.11 \
+		--no-header --no-annotate --output-file constraints.txt $(ARGS)
+
+benchmark: $(VENV)/installed-bench
+	$(BIN)/python -m benchmarks $(ARGS)
+
+$(UV):
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Fenlei needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt uv
+
+$(VENV)/installed: pyproject.toml constraints.txt | $(UV)
+	$(INSTALL) --python $(BIN)/python --editable .
+	@touch $@
+
+$(VENV)/installed-%: pyproject.toml constraints.txt | $(UV)
+	$(INSTALL) --python $(BIN)/python --editable '.[$*]'
+	@touch $@
