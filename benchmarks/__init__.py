@@ -1,0 +1,1 @@
+"""Fenlei against its peers, in turn, on the same documents and the same core."""

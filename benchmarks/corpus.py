@@ -1,0 +1,54 @@
+"""A corpus, and an endless stream of distinct documents made from it."""
+
+import re
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+
+import msgspec
+from xopen import xopen
+
+from fenlei.errors import UsageError
+
+Fields = dict[str, str]
+
+
+class Example(msgspec.Struct):
+    labels: list[str]
+    title: str = ""
+    text: str = ""
+
+
+class Corpus:
+    def __init__(self, folder: Path) -> None:
+        self.name = folder.resolve().name
+        self.train_path = folder / "train.jsonl.gz"
+        self.train = _read(self.train_path)
+        self._examples = _read(folder / "test.jsonl.gz") + self.train
+        text = "".join(example.title + example.text for example in self._examples)
+        self.mean_length = len(text) / len(self._examples)
+        sample = text[:: len(text) // 10_000 + 1]
+        self.chinese = len(re.findall("[一-鿿]", sample)) > len(sample) / 10
+
+    def documents(self) -> Iterator[Fields]:
+        """Both splits, over and over. Each pass rotates every text by another amount.
+
+        Each string is also a new object, because Python keeps a string's UTF-8 form once it is asked for it.
+        """
+        numbers = count()
+        for lap in count():
+            for example in self._examples:
+                fields = {"id": str(next(numbers))}
+                for name, text in (("title", example.title), ("text", example.text)):
+                    if text:
+                        cut = (1 + lap * 101) % len(text)
+                        fields[name] = text[cut:] + text[:cut]
+                yield fields
+
+
+def _read(path: Path) -> list[Example]:
+    try:
+        with xopen(path, "rb", threads=0) as file:
+            return msgspec.json.Decoder(Example).decode_lines(file.read())
+    except (OSError, msgspec.DecodeError) as error:
+        raise UsageError(f"Cannot read {path} as labelled JSON Lines: {error}") from None

@@ -1,0 +1,66 @@
+"""A bare confluent-kafka loop with msgspec, rjieba and fastText. With no model, it is the ceiling."""
+
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from confluent_kafka import Consumer, Producer
+
+from benchmarks.peers.job import accept_job
+
+BATCH = 2000
+
+
+class Document(msgspec.Struct, gc=False):
+    id: str
+    title: str = ""
+    text: str = ""
+
+
+class Event(msgspec.Struct, gc=False):
+    id: str
+    label: str
+    score: float
+
+
+def main() -> None:
+    job, stopping = accept_job()
+    predict = None
+    if job.model:
+        from benchmarks.peers import fasttext_model
+
+        predict = fasttext_model.load(Path(job.model), job.chinese)
+    common: dict[str, Any] = {"bootstrap.servers": job.bootstrap_servers, "socket.nagle.disable": True}
+    consumer: Any = Consumer(
+        common
+        | {
+            "group.id": job.name,
+            "auto.offset.reset": "earliest",
+            "enable.auto.commit": False,
+            "isolation.level": "read_committed",
+            "fetch.queue.backoff.ms": 10,
+            "fetch.wait.max.ms": 10,
+        }
+    )
+    producer = Producer(common | {"transactional.id": job.name, "linger.ms": 20, "retry.backoff.ms": 5})
+    producer.init_transactions()
+    producer.list_topics(job.name)
+    consumer.subscribe([job.input_topic])
+    decode, encode = msgspec.json.Decoder(Document).decode, msgspec.json.Encoder().encode
+    while not stopping.is_set():
+        if not (messages := consumer.consume(BATCH, 0.02)):
+            continue
+        documents = [decode(message.value()) for message in messages]
+        texts = (f"{document.title} {document.text}" for document in documents)
+        answers = predict(texts) if predict else [("", 0.0)] * len(documents)
+        producer.begin_transaction()
+        for document, answer in zip(documents, answers, strict=True):
+            producer.produce(job.name, encode(Event(document.id, *answer)), document.id)
+        positions = consumer.position(consumer.assignment())
+        producer.send_offsets_to_transaction(positions, consumer.consumer_group_metadata())
+        producer.commit_transaction()
+    consumer.close()
+
+
+if __name__ == "__main__":
+    main()
