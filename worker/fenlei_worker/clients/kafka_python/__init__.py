@@ -1,0 +1,1 @@
+"""The client in pure Python: slower, but it has Kerberos."""

@@ -1,0 +1,69 @@
+"""Between kafka-python's errors and offsets and ours."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from itertools import chain
+from typing import Any
+
+from kafka import OffsetAndMetadata, TopicPartition, errors
+
+from fenlei.errors import FenleiError, UsageError
+from fenlei_worker.clients.errors import Abortable, Broken, Fenced, Refused, Rejected, TooLarge
+from fenlei_worker.clients.interface import CALL_SECONDS
+from fenlei_worker.records import Offsets
+
+CALL_MS = int(CALL_SECONDS * 1000)
+
+ERROR_KINDS: dict[type[Exception], type[FenleiError]] = {
+    errors.AuthorizationError: Refused,
+    errors.SaslAuthenticationFailedError: Refused,
+    errors.PolicyViolationError: Refused,
+    errors.InvalidReplicationFactorError: Refused,
+    errors.InconsistentGroupProtocolError: Refused,
+    errors.InvalidSessionTimeoutError: Refused,
+    errors.InvalidTopicError: Refused,
+    errors.ProducerFencedError: Fenced,
+    errors.InvalidProducerEpochError: Fenced,
+    errors.FencedInstanceIdError: Fenced,
+    errors.MessageSizeTooLargeError: TooLarge,
+    errors.RecordListTooLargeError: TooLarge,
+    errors.InvalidRecordError: Rejected,
+    errors.InvalidTimestampError: Rejected,
+    errors.CommitFailedError: Abortable,
+    errors.IllegalGenerationError: Abortable,
+    errors.UnknownMemberIdError: Abortable,
+    errors.RebalanceInProgressError: Abortable,
+}
+
+
+def translate(*failures: BaseException) -> FenleiError:
+    """The first failure of a known kind decides. kafka-python wraps some in another's arguments."""
+    for cause in chain.from_iterable((failure, *failure.args) for failure in failures):
+        for known, kind in ERROR_KINDS.items():
+            if isinstance(cause, known):
+                return kind(str(cause))
+    return Broken(str(failures[0]))
+
+
+@contextmanager
+def translated() -> Iterator[None]:
+    try:
+        yield
+    except errors.KafkaError as error:
+        raise translate(error) from None
+
+
+def build(role: Any, settings: Mapping[str, Any]) -> Any:
+    try:
+        with translated():
+            try:
+                return role(**{name: settings[name] for name in settings.keys() & role.DEFAULT_CONFIG})
+            except (errors.KafkaConfigurationError, ValueError, OSError) as error:
+                raise UsageError(f"kafka-python refuses a setting of -X or --kafka-config: {error}") from None
+    except Broken as error:
+        servers = ",".join(settings["bootstrap_servers"])
+        raise Broken(f"Kafka does not answer at {servers} ({error})") from None
+
+
+def committable(offsets: Offsets) -> dict[Any, Any]:
+    return {TopicPartition(*partition): OffsetAndMetadata(offset) for partition, offset in offsets.items()}

@@ -1,0 +1,1 @@
+"""The default client: librdkafka, through confluent-kafka."""

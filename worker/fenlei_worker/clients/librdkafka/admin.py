@@ -1,0 +1,55 @@
+"""Topics, through librdkafka."""
+
+from contextlib import suppress
+from typing import Any
+
+from confluent_kafka import KafkaError, KafkaException
+from confluent_kafka.admin import AdminClient, ConfigResource, NewTopic, ResourceType  # type: ignore[attr-defined]
+
+from fenlei_worker.clients.errors import Broken, Refused
+from fenlei_worker.clients.interface import CALL_SECONDS
+from fenlei_worker.clients.librdkafka.translation import (
+    build,
+    translate,
+    translated,
+)
+from fenlei_worker.records import Partition
+
+
+class Admin:
+    def __init__(self, settings: dict[str, Any]) -> None:
+        # Its log would only repeat, many times, what the error of `partitions` says.
+        self._failures: list[KafkaError] = []
+        quiet = {"log_level": 0, "error_cb": self._failures.append}
+        self._admin = build(AdminClient, settings | quiet)
+        self._servers = settings["bootstrap.servers"]
+
+    def partitions(self, topic: str) -> list[Partition]:
+        try:
+            found = self._admin.list_topics(topic, timeout=CALL_SECONDS).topics[topic]
+        except KafkaException as error:
+            self._admin.poll(0)
+            cause = (self._failures or error.args)[0].str()
+            raise Broken(f"Kafka does not answer at {self._servers} ({cause})") from None
+        if found.error and found.error.code() != KafkaError.UNKNOWN_TOPIC_OR_PART:
+            raise translate(found.error)
+        return [(topic, number) for number in sorted(found.partitions)]
+
+    def size_limit(self, topic: str) -> int | None:
+        resource = ConfigResource(ResourceType.TOPIC, topic)
+        with suppress(Refused), translated():
+            answer = self._admin.describe_configs([resource], request_timeout=CALL_SECONDS)[resource]
+            entry = answer.result().get("max.message.bytes")
+            return int(entry.value) if entry else None
+        return None
+
+    def create(self, topic: str, partitions: int, size_limit: int) -> None:
+        request = NewTopic(topic, partitions, config={"max.message.bytes": str(size_limit)})
+        try:
+            self._admin.create_topics([request], request_timeout=CALL_SECONDS)[topic].result()
+        except KafkaException as error:
+            if error.args[0].code() != KafkaError.TOPIC_ALREADY_EXISTS:
+                raise translate(error.args[0]) from None
+
+    def close(self) -> None:
+        del self._admin
