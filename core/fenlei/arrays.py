@@ -1,0 +1,48 @@
+"""Names for the arrays that pass between stages, and checks for those that come from a bundle."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Bytes = NDArray[np.uint8]
+Shorts = NDArray[np.int16]
+Ints = NDArray[np.int32]
+Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+Keys = NDArray[np.uint64]
+# Unsigned, so that a kernel that indexes with one skips the test for a negative index.
+Indexes = NDArray[np.uint32]
+SmallIndexes = NDArray[np.uint16]
+
+
+def require(condition: object, what: str) -> None:
+    """Compiled code checks no bounds, so whatever it will index with is checked on the way in."""
+    if not condition:
+        raise ValueError(f"{what} are malformed")
+
+
+def all_below(indexes: Indexes, limit: int) -> bool:
+    return indexes.ndim == 1 and (indexes.size == 0 or int(indexes.max()) < limit)
+
+
+def are_offsets(offsets: Indexes, total: int) -> bool:
+    """Whether `offsets` cuts `total` items into consecutive rows."""
+    if offsets.ndim != 1 or offsets.size == 0:
+        return False
+    return bool(offsets[0] == 0 and offsets[-1] == total and (offsets[:-1] <= offsets[1:]).all())
+
+
+def offsets_of(lengths: object) -> Indexes:
+    """The offsets of consecutive rows of these lengths."""
+    sizes = np.asarray(lengths, np.uint32)
+    offsets = np.zeros(sizes.size + 1, np.uint32)
+    np.add.accumulate(sizes, out=offsets[1:])
+    return offsets
+
+
+def code_points(text: str) -> Indexes:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
+def text_of(codes: Indexes) -> str:
+    return codes.tobytes().decode("utf-32-le", "surrogatepass")

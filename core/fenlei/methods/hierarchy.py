@@ -1,0 +1,142 @@
+"""Full-path, bottom-up classification (Zhang, Tang and Hu, 2019): every node scores every document."""
+
+from typing import Literal
+
+import numpy as np
+from msgspec import Struct
+
+from fenlei.arrays import Flags, Floats, Indexes, Ints, require
+from fenlei.jit import inline, kernel
+from fenlei.taxonomy import ROOT, NodeLists, Taxonomy
+from fenlei.text.counts import Counts
+from fenlei.weights import Weights, build_index, multiply
+
+Strategy = Literal["bottom-up", "top-down", "flat"]
+
+NEVER = -1e4  # the bias of a node that has no classifier
+
+
+class Selection(Struct):
+    """How margins become labels."""
+
+    strategy: Strategy
+    t: int  # the run of positive ancestors that a node needs, unless it reaches the root
+    complete: bool  # beyond the paper: always answer, and only with classes
+
+
+class Hierarchy(Struct):
+    words: Weights
+    grams: Weights
+    bias: Floats  # (node,)
+    selection: Selection
+
+    def check(self, words: int, grams: int, nodes: int) -> None:
+        self.words.check(words, nodes)
+        self.grams.check(grams, nodes)
+        require(self.bias.shape == (nodes,) and np.isfinite(self.bias).all(), "The hierarchy's biases")
+        require(0 <= self.selection.t <= nodes, "The hierarchy's settings")
+
+
+class HierarchyScorer:
+    def __init__(self, hierarchy: Hierarchy) -> None:
+        self.words, self._grams = build_index(hierarchy.words), build_index(hierarchy.grams)
+        self._bias = hierarchy.bias
+
+    def margins(self, counts: Counts) -> Floats:
+        """Of shape (document, at least the nodes). A node is positive where its margin is above 0."""
+        margins = multiply(self._bias.size, (counts.words, self.words), (counts.grams, self._grams))
+        margins[:, : self._bias.size] += self._bias
+        return margins
+
+
+def select(margins: Floats, taxonomy: Taxonomy, classes: Flags, selection: Selection) -> NodeLists:
+    """`classes` marks the nodes that training documents were labelled with."""
+    documents, size = margins.shape[0], len(taxonomy)
+    offsets, nodes = np.empty(documents + 1, np.uint32), np.empty(documents * size, np.uint32)
+    count = _select(margins, taxonomy.parents, classes, selection.t, selection.complete, offsets, nodes)
+    return NodeLists(offsets, nodes[:count])
+
+
+@kernel
+def _select(
+    margins: Floats,
+    parents: Ints,
+    classes: Flags,
+    t: int,
+    complete: bool,
+    offsets: Indexes,
+    nodes: Indexes,
+) -> int:
+    count = 0
+    for document in range(margins.shape[0]):
+        offsets[document] = first = count
+        margin = margins[document]
+        for node in range(parents.size):
+            if margin[node] > 0 and _is_kept(margin, parents, node, t):
+                count = add_deepest(nodes, first, count, node, parents)
+        if complete:
+            # A branch that stops short of a class is a guess. Only the best guess counts, and only
+            # where nothing else is left.
+            kept = first
+            for index in range(first, count):
+                nodes[kept] = nodes[index]
+                kept += classes[nodes[index]]
+            count = kept
+            if count == first:
+                nodes[first] = _best_class(margin, parents, classes)
+                count += 1
+        sort_best_first(nodes[first:count], margin)
+    offsets[margins.shape[0]] = count
+    return count
+
+
+@inline
+def _is_kept(margin: Floats, parents: Ints, node: int, t: int) -> bool:
+    above = parents[node]
+    for _ in range(t):
+        if above == ROOT:
+            break
+        if margin[above] <= 0:
+            return False
+        above = parents[above]
+    return True
+
+
+@inline
+def _best_class(margin: Floats, parents: Ints, classes: Flags) -> int:
+    """The class whose path has the highest mean margin."""
+    best, best_score = 0, -np.inf
+    for node in range(parents.size):
+        if classes[node]:
+            total, levels, above = margin[node], 1, parents[node]
+            while above != ROOT:
+                if margin[above] > NEVER:
+                    total, levels = total + margin[above], levels + 1
+                above = parents[above]
+            if total / levels > best_score:
+                best, best_score = node, total / levels
+    return best
+
+
+@inline
+def add_deepest(nodes: Indexes, first: int, count: int, node: int, parents: Ints) -> int:
+    """Adds a node to nodes[first:count], in place of its ancestor if one is there. Parents come first."""
+    above = parents[node]
+    while above != ROOT:
+        for index in range(count - 1, first - 1, -1):
+            if nodes[index] == above:
+                nodes[index] = node
+                return count
+        above = parents[above]
+    nodes[count] = node
+    return count + 1
+
+
+@inline
+def sort_best_first(nodes: Indexes, scores: Floats) -> None:
+    for index in range(1, nodes.size):
+        node, place = nodes[index], index
+        while place > 0 and scores[nodes[place - 1]] < scores[node]:
+            nodes[place] = nodes[place - 1]
+            place -= 1
+        nodes[place] = node

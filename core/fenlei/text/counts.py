@@ -1,0 +1,134 @@
+"""Looks tokens up in a vocabulary and gives each document one sparse, weighted vector."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import Struct
+
+from fenlei.arrays import Floats, Indexes, Keys, all_below, require
+from fenlei.jit import kernel
+from fenlei.text.fingerprints import fingerprint, fingerprints, lines_of, prefix_hashes
+from fenlei.text.lookup import Lookup, build_lookup, find
+from fenlei.text.tokeniser import PARTS, Tokens
+
+# What a look-up gives: nothing, a stop word, or FIRST_TERM + the term's number.
+UNKNOWN, IGNORED, FIRST_TERM = range(3)
+
+_DAMPED = np.array([0, *(1 + math.log(count) for count in range(1, 4096))], np.float32)
+
+
+class Vocabulary(Struct):
+    """Several forms may share a term: `rate` and `rates` have one stem."""
+
+    forms: str  # folded and distinct, each followed by a line break
+    entries: Indexes  # for each form: IGNORED, or FIRST_TERM + its term
+    idf: Floats  # (term,)
+
+    def __post_init__(self) -> None:
+        sound = self.entries.size == self.forms.count("\n") and self.entries.all() and self.idf.ndim == 1
+        require(sound and all_below(self.entries, FIRST_TERM + self.idf.size), "The vocabulary's terms")
+        require(((self.idf > 0) & (self.idf < 100)).all(), "The vocabulary's weights")
+
+
+class Tally(NamedTuple):
+    """Each document's distinct terms, in the order in which they first stand."""
+
+    offsets: Indexes
+    terms: Indexes
+    counts: Indexes
+    tokens: Indexes  # the number of each term's first token
+
+
+class Block(NamedTuple):
+    """A sparse matrix of documents by terms, with LTC weights."""
+
+    offsets: Indexes
+    terms: Indexes
+    values: Floats
+
+
+class Counts(NamedTuple):
+    """What every method scores from."""
+
+    words: Block
+    grams: Block
+
+
+class Counter:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        codes, forms = lines_of(vocabulary.forms)
+        self._lookup = build_lookup(fingerprints(prefix_hashes(codes), forms), vocabulary.entries)
+        self.idf = vocabulary.idf
+
+    def look_up(self, hashes: Keys, tokens: Tokens) -> Indexes:
+        entries = np.empty(tokens.spans.starts.size, np.uint32)
+        _look_up(self._lookup, hashes, *tokens.spans, entries)
+        return entries
+
+
+def tally(entries: Indexes, part_offsets: Indexes, term_count: int) -> Tally:
+    offsets = np.empty(part_offsets.size // PARTS + 1, np.uint32)
+    terms, counts, tokens, known = np.empty((4, entries.size + 1), np.uint32)
+    size = _tally(
+        entries, part_offsets, np.empty(term_count, np.uint32), known, offsets, terms, counts, tokens
+    )
+    return Tally(offsets, terms[:size], counts[:size], tokens[:size])
+
+
+def weigh(offsets: Indexes, terms: Indexes, counts: Indexes, idf: Floats) -> Block:
+    """LTC: (1 + log count) x idf, cosine-normalised."""
+    values = np.empty(terms.size, np.float32)
+    _weigh(offsets, terms, counts, idf, values)
+    return Block(offsets, terms, values)
+
+
+@kernel
+def _look_up(lookup: Lookup, hashes: Keys, starts: Indexes, ends: Indexes, entries: Indexes) -> None:
+    for token in range(starts.size):
+        entries[token] = find(lookup, fingerprint(hashes, np.int64(starts[token]), np.int64(ends[token])))
+
+
+@kernel
+def _tally(
+    entries: Indexes,
+    part_offsets: Indexes,
+    slots: Indexes,
+    known: Indexes,
+    offsets: Indexes,
+    terms: Indexes,
+    counts: Indexes,
+    tokens: Indexes,
+) -> int:
+    """`slots` needs no clearing: a term's slot counts only if it is this document's and holds the term."""
+    size = 0
+    for document in range(offsets.size - 1):
+        offsets[document] = first = size
+        found = 0
+        for token in range(part_offsets[PARTS * document], part_offsets[PARTS * document + PARTS]):
+            known[np.uint32(found)] = token
+            found += entries[np.uint32(token)] >= FIRST_TERM
+        for token in known[:found]:
+            term, fresh = np.uint32(entries[token] - FIRST_TERM), np.uint32(size)
+            terms[fresh], counts[fresh], tokens[fresh] = term, 0, token
+            slot = min(slots[term], fresh)
+            slot = np.uint32(fresh - (fresh - slot) * ((slot >= first) & (terms[slot] == term)))
+            counts[slot] += 1
+            slots[term] = slot
+            size += slot == fresh
+    offsets[offsets.size - 1] = size
+    return size
+
+
+@kernel
+def _weigh(offsets: Indexes, terms: Indexes, counts: Indexes, idf: Floats, values: Floats) -> None:
+    for document in range(offsets.size - 1):
+        first, last = offsets[document], offsets[document + 1]
+        squares = np.float32(0)
+        for index in range(first, last):
+            value = _DAMPED[min(counts[index], np.uint32(_DAMPED.size - 1))] * idf[terms[index]]
+            values[index] = value
+            squares += value * value
+        scale = np.float32(1) / np.sqrt(squares)
+        for index in range(first, last):
+            values[index] *= scale
