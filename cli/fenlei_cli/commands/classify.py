@@ -1,0 +1,65 @@
+"""`fenlei classify`."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from fenlei.defaults import DEFAULT_REDIS_URL
+from fenlei.documents import Document
+from fenlei.errors import UsageError
+from fenlei.loading import load
+from fenlei_cli.options import ModelName, RedisUrl
+from fenlei_cli.terminal import print_events
+from fenlei_trainer.corpus import read_documents
+
+_BATCH_DOCUMENTS, _BATCH_CHARACTERS = 4000, 1 << 20
+
+
+def classify(
+    model: ModelName,
+    file: Path | None = None,
+    *,
+    text: str | None = None,
+    json: bool = False,
+    redis_url: RedisUrl = DEFAULT_REDIS_URL,
+) -> None:
+    """Label documents: one event a line, in input order, or a table on a terminal.
+
+    Parameters
+    ----------
+    file
+        JSON Lines, plain or compressed. Without it, standard input.
+    text
+        Label this one text instead.
+    json
+        Print events on a terminal too.
+    """
+    if text is not None and file is not None:
+        raise UsageError("Give a file or --text, not both.")
+    if text is None and file is None and sys.stdin.isatty():
+        raise UsageError("There is nothing to classify: give a file or --text, or pipe documents in.")
+    loaded = load(model, redis_url)
+    documents = (each for each, _ in read_documents(file)) if text is None else [Document("1", text=text)]
+    for batch in _batches(documents):
+        labelled = loaded.label(batch)
+        if sys.stdout.isatty() and not json:
+            print_events(batch, labelled.decode())
+        else:
+            sys.stdout.buffer.write(labelled.lines)
+            sys.stdout.buffer.flush()
+
+
+def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    """The documents before a bad line are still given, so that the output stops where the error says."""
+    batch, size = [], 0
+    try:
+        for document in documents:
+            batch.append(document)
+            size += len(document.text) + len(document.title)
+            if len(batch) == _BATCH_DOCUMENTS or size >= _BATCH_CHARACTERS:
+                yield batch
+                batch, size = [], 0
+    except UsageError:
+        yield batch
+        raise
+    yield batch

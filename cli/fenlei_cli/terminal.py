@@ -1,0 +1,66 @@
+"""What a person sees on a terminal. Users' text is shown as text, never as markup or escape codes."""
+
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from rich import box, progress
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from fenlei.documents import Document
+from fenlei.events import Event
+from fenlei_trainer.progress import Progress, Step
+
+_CONTROLS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]+")
+_PREVIEW = 200
+
+
+def plain(text: str) -> str:
+    """One line, with nothing in it that a terminal would obey."""
+    return _CONTROLS.sub(" ", text).strip()
+
+
+def console(*, errors: bool = False) -> Console:
+    stream = sys.stderr if errors else sys.stdout
+    # Output for a file or a pipe is not squeezed into 80 columns.
+    width = None if stream.isatty() else 140
+    return Console(stderr=errors, markup=False, emoji=False, highlight=False, width=width)
+
+
+def table(*columns: str | Column, rows: Iterable[Sequence[str | Text]], title: str | None = None) -> Table:
+    result = Table(*columns, title=title, title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False)
+    for row in rows:
+        result.add_row(*(Text(plain(cell)) if isinstance(cell, str) else cell for cell in row))
+    return result
+
+
+def number(header: str) -> Column:
+    return Column(header, justify="right", no_wrap=True)
+
+
+@contextmanager
+def progress_bars() -> Iterator[Progress]:
+    columns = (progress.TextColumn("{task.description}"), progress.BarColumn(), progress.TimeElapsedColumn())
+    with progress.Progress(*columns, console=console(errors=True), redirect_stdout=False) as bars:
+
+        def track(steps: Iterable[Step], description: str, total: int) -> Iterable[Step]:
+            return bars.track(steps, total, description=description)
+
+        yield track
+
+
+def print_events(documents: Sequence[Document], events: Sequence[Event]) -> None:
+    rows = [
+        (
+            event.id,
+            (document.title or document.text)[:_PREVIEW],
+            event.status,
+            Text("\n".join(f"{plain(label.path)} {label.score:.2f}" for label in event.labels)),
+        )
+        for document, event in zip(documents, events, strict=True)
+    ]
+    text = Column("Document", max_width=40, no_wrap=True)
+    console().print(table("Id", text, "Status", Column("Labels", overflow="fold"), rows=rows))

@@ -1,0 +1,78 @@
+"""Scores a model's events against the labels of a corpus."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from msgspec import Struct
+from scipy.sparse import csr_array
+
+from fenlei.errors import UsageError
+from fenlei.events import Event, Methods
+from fenlei.model import Model
+from fenlei.taxonomy import NodeLists, Taxonomy
+from fenlei_trainer.corpus import Example
+from fenlei_trainer.labels import Tallies, indicator
+
+
+class Scores(Struct):
+    micro_f1: float
+    macro_f1: float
+
+    @classmethod
+    def of(cls, tallies: Tallies) -> "Scores":
+        return Scores(tallies.micro_f1, tallies.macro_f1)
+
+
+class LabelScores(Struct):
+    documents: int
+    precision: float
+    recall: float
+    f1: float
+
+
+class Evaluation(Scores):
+    """Every label counts with its ancestors, whatever the event's status."""
+
+    documents: int
+    methods: dict[str, Scores]
+    levels: dict[int, Scores]
+    labels: dict[str, LabelScores]
+    unknown_labels: list[str]  # in the corpus but not in the model; each counts as missed
+
+
+def evaluate(model: Model, examples: Sequence[Example]) -> Evaluation:
+    return score_events(model, examples, model.label([example.document for example in examples]).decode())
+
+
+def score_events(model: Model, examples: Sequence[Example], events: Sequence[Event]) -> Evaluation:
+    if not examples:
+        raise UsageError("The corpus holds no documents.")
+    true_paths = {label for example in examples for label in example.labels}
+    taxonomy = Taxonomy.from_paths([*model.taxonomy.paths, *true_paths])
+    numbers = {path: node for node, path in enumerate(taxonomy.paths)}
+
+    def matrix(labels: Iterable[Iterable[str]]) -> csr_array:
+        return indicator(NodeLists.of([[numbers[path] for path in paths] for paths in labels]), len(taxonomy))
+
+    truth = matrix(example.labels for example in examples)
+
+    def compare(labels: Iterable[Iterable[str]]) -> Tallies:
+        return Tallies.compare(truth, matrix(labels), taxonomy)
+
+    fused = compare([label.path for label in event.labels] for event in events)
+    methods = {
+        name: Scores.of(compare(getattr(event.methods, name).paths for event in events))
+        for name in Methods.__struct_fields__
+    }
+    levels = {
+        level: Scores.of(fused.only(taxonomy.levels == level))
+        for level in np.unique(taxonomy.levels).tolist()
+    }
+    columns = (counts.tolist() for counts in (*fused, fused.f1))
+    labels = {
+        path: LabelScores(true, right / max(predicted, 1), right / max(true, 1), f1)
+        for path, true, predicted, right, f1 in zip(taxonomy.paths, *columns, strict=True)
+        if true or predicted
+    }
+    unknown = sorted(true_paths.difference(model.taxonomy.paths))
+    return Evaluation(fused.micro_f1, fused.macro_f1, len(examples), methods, levels, labels, unknown)

@@ -1,0 +1,120 @@
+"""Tokenises a corpus once, and builds its vocabularies and its matrices."""
+
+from collections.abc import Iterable, Sequence
+from importlib.resources import files
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+from Stemmer import Stemmer
+
+from fenlei.arrays import Indexes, Keys, offsets_of, text_of
+from fenlei.batches import batches
+from fenlei.documents import Document
+from fenlei.text.counts import FIRST_TERM, IGNORED, UNKNOWN, Block, Counts, Tally, Vocabulary, tally, weigh
+from fenlei.text.fingerprints import LONGEST_TERM, fingerprints
+from fenlei.text.tokeniser import Language, Tokeniser, Tokens
+from fenlei_trainer.progress import Progress
+
+_BATCH_CHARACTERS = 1 << 20
+_MOST_TERMS = 400_000
+
+
+class Feature(NamedTuple):
+    """One block of the vector: words, or character n-grams."""
+
+    vocabulary: Vocabulary
+    names: list[str]  # each term's most common form
+    matrix: csr_array  # (document, term), LTC
+
+
+class Features(NamedTuple):
+    words: Feature
+    grams: Feature
+
+    def counts(self, rows: np.ndarray) -> Counts:
+        """Some of the documents, as the scoring code takes them."""
+        return Counts(block_of(self.words.matrix[rows]), block_of(self.grams.matrix[rows]))
+
+
+def block_of(matrix: csr_array) -> Block:
+    return Block(matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32), matrix.data)
+
+
+def extract_features(
+    documents: Sequence[Document], language: Language, stopwords: Iterable[str], progress: Progress
+) -> Features:
+    tokeniser = Tokeniser(language)
+    words, grams = _Interner(), _Interner()
+    cut = list(batches(documents, _BATCH_CHARACTERS))
+    for _, parts in progress(cut, "Segmenting", len(cut)):
+        tokenised = tokeniser.tokenise(parts)
+        text = text_of(tokenised.text.codes)
+        words.add(text, tokenised.hashes, tokenised.words)
+        grams.add(text, tokenised.hashes, tokenised.grams)
+    built_in = files(__package__).joinpath("stopwords.txt").read_text(encoding="utf-8").split()
+    ignored = set(tokeniser.folder.fold_words([*built_in, *stopwords]))
+    stem = Stemmer("porter", 0).stemWord
+    stems = [None if form in ignored else stem(form) if form.isascii() else form for form in words.forms]
+    least = 1 if len(documents) < 1000 else 2
+    return Features(words.feature(stems, least), grams.feature(list(grams.forms), least))
+
+
+class _Interner:
+    """Numbers each form as it first appears, and tallies the documents by those numbers."""
+
+    def __init__(self) -> None:
+        self.forms: list[str] = []
+        self._entries: dict[int, int] = {}
+        self._tallies: list[Tally] = []
+
+    def add(self, text: str, hashes: Keys, tokens: Tokens) -> None:
+        keys, distinct = np.unique(fingerprints(hashes, tokens.spans), return_inverse=True)
+        sample = np.empty(keys.size, np.int64)
+        sample[distinct] = np.arange(distinct.size)
+        starts, ends = (places[sample] for places in tokens.spans)
+        entries = np.array([self._entries.get(key, UNKNOWN) for key in keys.tolist()], np.uint32)
+        new = np.flatnonzero((entries == UNKNOWN) & (ends - starts <= LONGEST_TERM))
+        entries[new] = FIRST_TERM + len(self.forms) + np.arange(new.size)
+        self._entries.update(zip(keys[new].tolist(), entries[new].tolist(), strict=True))
+        self.forms += [
+            text[start:end] for start, end in zip(starts[new].tolist(), ends[new].tolist(), strict=True)
+        ]
+        offsets, terms, counts, _ = tally(entries[distinct], tokens.offsets, len(self.forms))
+        self._tallies.append(Tally(offsets, terms.copy(), counts.copy(), offsets[:0]))
+
+    def feature(self, stems: Sequence[str | None], least: int) -> Feature:
+        """Merges each stem's forms, drops those with no stem, and keeps the terms in `least` documents."""
+        offsets = offsets_of(np.concatenate([np.diff(each.offsets) for each in self._tallies]))
+        forms = np.concatenate([each.terms for each in self._tallies])
+        counts = np.concatenate([each.counts for each in self._tallies])
+        by_form = csr_array(
+            (counts, forms.view(np.int32), offsets.view(np.int32)), (offsets.size - 1, len(stems))
+        )
+        numbers: dict[str | None, int] = {None: 0}
+        stem_of = np.array([numbers.setdefault(stem, len(numbers)) for stem in stems], np.int32)
+        ones = np.ones(len(stems), np.uint32)
+        by_stem = by_form @ csr_array((ones, stem_of, np.arange(len(stems) + 1)), (len(stems), len(numbers)))
+
+        frequencies = np.bincount(by_stem.indices, minlength=len(numbers))
+        frequencies[0] = 0
+        # The commonest terms come first, so that their weights share the processor's cache.
+        kept = np.argsort(-frequencies, kind="stable")[: min(int((frequencies >= least).sum()), _MOST_TERMS)]
+        entry_of_stem = np.zeros(len(numbers), np.uint32)
+        entry_of_stem[kept], entry_of_stem[0] = FIRST_TERM + np.arange(kept.size), IGNORED
+        idf = (1 + np.log((1 + by_stem.shape[0]) / (1 + frequencies[kept]))).astype(np.float32)
+
+        matrix = by_stem[:, kept]
+        weighted = weigh(matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32), matrix.data, idf)
+        matrix = csr_array((weighted.values, matrix.indices, matrix.indptr), matrix.shape)
+        commonest_first = np.argsort(-np.bincount(forms, minlength=len(stems)), kind="stable")
+        return Feature(*self._vocabulary(commonest_first, entry_of_stem[stem_of], idf), matrix)
+
+    def _vocabulary(
+        self, order: np.ndarray, entries: Indexes, idf: np.ndarray
+    ) -> tuple[Vocabulary, list[str]]:
+        order = order[entries[order] != UNKNOWN]
+        forms = [self.forms[form] for form in order.tolist()]
+        commonest = dict(zip(entries[order][::-1].tolist(), reversed(forms), strict=True))
+        names = [commonest[FIRST_TERM + term] for term in range(idf.size)]
+        return Vocabulary("".join(form + "\n" for form in forms), entries[order], idf), names

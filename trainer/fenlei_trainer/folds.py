@@ -1,0 +1,41 @@
+"""Splits a corpus into folds. A text and its reprints share a fold, or validation would flatter."""
+
+import numpy as np
+from scipy.sparse import coo_array, csr_array
+from scipy.sparse.csgraph import connected_components
+
+REPRINT_COSINE = 0.75
+
+_BANDS, _HASHES_PER_BAND = 10, 3
+
+
+def assign_folds(words: csr_array, labels: csr_array, count: int, seed: int) -> np.ndarray:
+    """Each document's fold. The documents of each label are spread evenly."""
+    random = np.random.default_rng(seed)
+    _, first, groups = np.unique(reprint_groups(words, random), return_index=True, return_inverse=True)
+    rarity = 1 / (labels.sum(axis=0) + random.random(labels.shape[1]) / 2 + 1)
+    rarest_label = labels[first].multiply(rarity).max(axis=1).toarray()
+    order = np.lexsort((random.random(first.size), rarest_label))
+    folds = np.empty(first.size, np.int64)
+    folds[order] = np.arange(first.size) % count
+    return np.asarray(folds[groups])
+
+
+def reprint_groups(words: csr_array, random: np.random.Generator) -> np.ndarray:
+    """A number that near copies share. MinHash proposes the pairs, and their cosine confirms them."""
+    filled = np.flatnonzero(np.diff(words.indptr))
+    proposed = [np.empty((2, 0), np.int64)]
+    for _ in range(_BANDS if filled.size else 0):
+        band = np.zeros(filled.size, np.uint64)
+        for _ in range(_HASHES_PER_BAND):
+            ranks = random.permutation(words.shape[1]).astype(np.uint32)
+            band = band << np.uint64(21) | np.minimum.reduceat(
+                ranks.take(words.indices), words.indptr[filled]
+            )
+        order = np.argsort(band, kind="stable")
+        same = np.flatnonzero(np.diff(band[order]) == 0)
+        proposed.append(filled[np.stack([order[same], order[same + 1]])])
+    left, right = np.unique(np.concatenate(proposed, axis=1), axis=1)
+    alike = words[left].multiply(words[right]).sum(axis=1) >= REPRINT_COSINE
+    links = coo_array((np.ones(alike.sum()), (left[alike], right[alike])), (words.shape[0],) * 2)
+    return np.asarray(connected_components(links, directed=False)[1])

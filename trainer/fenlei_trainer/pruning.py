@@ -1,0 +1,22 @@
+"""Turns fitted weights into the pruned, 16-bit form that a bundle holds."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from fenlei.weights import Weights
+
+_MOST_WEIGHTS = 4_000_000
+
+
+def pack(matrix: csr_array) -> Weights:
+    """`matrix` has shape (term, column). Past a budget, only its largest entries are kept."""
+    matrix = csr_array(matrix, dtype=np.float32, copy=True)
+    sizes = np.abs(matrix.data)
+    if sizes.size > _MOST_WEIGHTS:
+        matrix.data[sizes <= np.partition(sizes, -_MOST_WEIGHTS - 1)[-_MOST_WEIGHTS - 1]] = 0
+    scale = float(sizes.max(initial=1e-6)) / np.iinfo(np.int16).max
+    matrix.data = np.rint(matrix.data / scale)
+    matrix.eliminate_zeros()
+    matrix.sort_indices()
+    offsets, columns = matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32)
+    return Weights(offsets, columns, matrix.data.astype(np.int16), scale)

@@ -1,0 +1,95 @@
+"""Linear support vector machines for 16 nodes at once.
+
+The problem and the algorithm are LinearSVC's (squared hinge loss, dual coordinate descent; Hsieh and
+others, 2008), and the tests hold the two equal. All nodes read the same documents, so here one pass
+trains a vector register of them, in a thread that holds no lock and shares no random state.
+"""
+
+import numpy as np
+
+from fenlei.arrays import Floats, Indexes
+from fenlei.jit import inline, kernel
+from fenlei.lanes import LANES, add_product, add_scaled, zero_rows
+from fenlei.text.counts import Block
+
+_MOST_PASSES = 200
+_PASSES_PER_FULL_PASS = 3
+_FAR = 0.15  # how far beyond the margin a document must lie to be left out of the short passes
+
+
+def fit_svms(
+    documents: Block,
+    rows: Indexes,
+    signs: Floats,
+    costs: Floats,
+    stretch: Floats,
+    seed: int,
+    tolerance: float = 0.1,
+) -> Floats:
+    """Weights of shape (term, LANES), fitted on the given rows of `documents`.
+
+    `signs` (+1 or -1) and `costs` (LinearSVC's C) have shape (document, LANES). `stretch` has shape
+    (term, LANES): each lane learns as if its features were scaled by the square root of it.
+    """
+    weights, duals, curvature = zero_rows(len(stretch)), zero_rows(len(signs)), zero_rows(len(signs))
+    _measure(*documents, rows, stretch, curvature)
+    problem = (signs, np.float32(0.5) / costs, curvature, stretch)
+    random, work = np.random.default_rng(seed), zero_rows(2)
+    near = np.ones(len(signs), np.bool_)
+    for number in range(_MOST_PASSES):
+        full = number % _PASSES_PER_FULL_PASS == 0
+        order = random.permutation(rows if full else rows[near[rows]])
+        if _descend(*documents, order, problem, weights, duals, near, work) < tolerance and full:
+            break
+    return weights
+
+
+@kernel
+def _measure(
+    offsets: Indexes, terms: Indexes, values: Floats, rows: Indexes, stretch: Floats, out: Floats
+) -> None:
+    for row in rows:
+        for index in range(offsets[row], offsets[row + 1]):
+            add_scaled(out, row, stretch, terms[index], values[index] * values[index])
+
+
+@kernel
+def _descend(
+    offsets: Indexes,
+    terms: Indexes,
+    values: Floats,
+    order: Indexes,
+    problem: tuple[Floats, Floats, Floats, Floats],
+    weights: Floats,
+    duals: Floats,
+    near: np.ndarray,
+    work: Floats,
+) -> float:
+    """One pass. Returns the largest violation of the optimality conditions that it met."""
+    signs, slack, curvature, stretch = problem
+    worst = np.float32(0)
+    for row in order:
+        first, last = offsets[row], offsets[row + 1]
+        _margins(terms[first:last], values[first:last], weights, work)
+        moved, near[row] = False, False
+        for lane in range(LANES):
+            dual = duals[row, lane]
+            gradient = signs[row, lane] * work[0, lane] - np.float32(1) + slack[row, lane] * dual
+            duals[row, lane] = max(dual - gradient / (curvature[row, lane] + slack[row, lane]), np.float32(0))
+            work[0, lane] = (duals[row, lane] - dual) * signs[row, lane]
+            worst = max(worst, abs(gradient) * np.float32((dual > 0) | (gradient < 0)))
+            moved |= work[0, lane] != 0
+            near[row] |= (dual > 0) | (gradient < _FAR)
+        if moved:
+            for index in range(first, last):
+                add_product(weights, terms[index], work, 0, stretch, terms[index], values[index])
+    return float(worst)
+
+
+@inline
+def _margins(terms: Indexes, values: Floats, weights: Floats, work: Floats) -> None:
+    """Into work[0]. Two running sums, so that an addition need not wait for the one before."""
+    work[:] = 0
+    for index in range(terms.size):
+        add_scaled(work, index & 1, weights, terms[index], values[index])
+    add_scaled(work, 0, work, 1, np.float32(1))
