@@ -8,9 +8,8 @@ import threading
 import time
 from concurrent.futures import Future
 
-from fenlei.model import Model
-
 import fenlei
+from fenlei.model import Model
 from fenlei.registry import ModelNotFound, RegistryUnavailable
 from fenlei_worker.health import serve
 from fenlei_worker.worker import Worker
@@ -52,7 +51,7 @@ def run_until_signal(worker: Worker, model: str, redis_url: str, host: str, port
         while thread.is_alive() and not (deadlines and time.monotonic() > deadlines[0]):
             thread.join(0.1)
         if thread.is_alive() or (deadlines and not ended.exception()):
-            log.info("Stopped without a farewell to Kafka" if thread.is_alive() else "Stopped")
+            log.info("Stopped while Kafka was not answering" if thread.is_alive() else "Stopped")
             # An ordinary exit would wait on any client that hangs because the broker is down.
             os._exit(0)
     ended.result()

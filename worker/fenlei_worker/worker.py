@@ -8,9 +8,8 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 
-from fenlei.model import Model
-
 from fenlei.errors import FenleiError
+from fenlei.model import Model
 from fenlei_worker.clients.errors import Abortable, Broken, Fenced
 from fenlei_worker.clients.interface import EARLIEST, Client, Consumer
 from fenlei_worker.committer import Committer
@@ -44,6 +43,7 @@ class Worker:
     def run(self, model: Model) -> None:
         """Label documents until `stopping` is set; then commit what is in hand and leave the group."""
         self.metrics.set_model(model)
+        log.info("The model is %s, with the digest %s", model.name, model.digest)
         while not self.stopping.is_set():
             self.health.report("connecting to Kafka")
             try:
@@ -72,10 +72,8 @@ class Worker:
             inputs = [each for name in settings.input_topics for each in topics[name].partitions]
             self._place_new_group(consumer, inputs)
             consumer.subscribe(settings.input_topics)
-            log.info(
-                "Labelling %s into %s with %s, %s",
-                *(", ".join(settings.input_topics), settings.output_topic, model.name, settings.delivery),
-            )
+            sources = ", ".join(settings.input_topics)
+            log.info("Labelling %s into %s, %s", sources, settings.output_topic, settings.delivery)
             loop = Loop(consumer, Labeller(settings, limits), committer, self.metrics)
             while not self.stopping.is_set():
                 loop.turn(model)

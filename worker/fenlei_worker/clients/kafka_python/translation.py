@@ -62,7 +62,7 @@ def build(role: Any, settings: Mapping[str, Any]) -> Any:
                 raise UsageError(f"kafka-python refuses a setting of -X or --kafka-config: {error}") from None
     except Broken as error:
         servers = ",".join(settings["bootstrap_servers"])
-        raise Broken(f"Kafka does not answer at {servers} ({error})") from None
+        raise Broken(f"Kafka does not answer at --bootstrap-servers {servers} ({error})") from None
 
 
 def committable(offsets: Offsets) -> dict[Any, Any]:

@@ -30,7 +30,7 @@ class Admin:
         except KafkaException as error:
             self._admin.poll(0)
             cause = (self._failures or error.args)[0].str()
-            raise Broken(f"Kafka does not answer at {self._servers} ({cause})") from None
+            raise Broken(f"Kafka does not answer at --bootstrap-servers {self._servers} ({cause})") from None
         if found.error and found.error.code() != KafkaError.UNKNOWN_TOPIC_OR_PART:
             raise translate(found.error)
         return [(topic, number) for number in sorted(found.partitions)]
