@@ -1,0 +1,75 @@
+"""From input records to output records, without a broker."""
+
+import json
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fenlei.errors import DocumentError
+from fenlei_worker.dead_letters import dead_letter
+from fenlei_worker.labelling import FATES, Labeller
+from fenlei_worker.records import Batch, wire_size
+from fenlei_worker.settings import DEAD_LETTER_TOPIC, OUTPUT_TOPIC, Settings
+
+LIMIT = 1_500
+KEYS = st.none() | st.binary(max_size=8) | st.just(b"k" * 2_000)
+HEADERS = st.none() | st.lists(
+    st.tuples(st.sampled_from(["traceparent", "x", "fenlei.error"]), KEYS), min_size=1, max_size=3
+)
+VALUES = st.none() | st.binary(max_size=20) | st.sampled_from([b'{"text": "goal"}', b"x" * 3_000])
+
+
+def batch_of(rows):
+    count = len(rows)
+    return Batch(["in"] * count, [3] * count, range(count), [7] * count, *zip(*rows, strict=True))
+
+
+def label(model, rows):
+    return Labeller(Settings(), {OUTPUT_TOPIC: LIMIT, DEAD_LETTER_TOPIC: LIMIT}).label(batch_of(rows), model)
+
+
+@given(st.lists(st.tuples(KEYS, VALUES, HEADERS), min_size=1, max_size=8))
+def test_each_record_but_a_tombstone_gives_one_record_that_fits(model, rows):
+    outcome = label(model, rows)
+    seen = {}
+    for record in outcome.records:
+        topic, value, _, headers = record
+        assert wire_size(record) <= LIMIT
+        if topic == OUTPUT_TOPIC:
+            event = json.loads(value)
+            seen[event["source"]["offset"]] = event["status"]
+        else:
+            seen[int(dict(headers)["fenlei.source"].removeprefix(b"in:3:"))] = "dead_letter"
+    assert len(seen) == len(outcome.records)
+    assert sorted(seen) == [row for row, (_, value, _) in enumerate(rows) if value is not None]
+    assert [FATES[fate] for fate in outcome.fates] == [seen.get(row, "tombstone") for row in range(len(rows))]
+
+
+def test_the_key_or_the_place_stands_in_for_an_id(model):
+    nameless, named = b'{"text": "x"}', b'{"id": 12345678901234567890, "text": "x"}'
+    keys = ["键".encode(), None, b"\xff", b"k" * 257, b""]
+    rows = [*((key, nameless, None) for key in keys), (None, named, None), (b"k", named, None)]
+    assert [(json.loads(value)["id"], key) for _, value, key, _ in label(model, rows).records] == [
+        ("键", "键".encode()),
+        ("in:3:1", b"in:3:1"),
+        ("in:3:2", b"\xff"),
+        ("in:3:3", b"k" * 257),
+        ("in:3:4", b""),
+        ("12345678901234567890", b"12345678901234567890"),
+        ("12345678901234567890", b"k"),
+    ]
+
+
+def test_a_dead_letter_is_cut_only_as_far_as_it_must_be():
+    batch = batch_of([(b"k", bytes(range(250)) * 8, [("theirs", b"1"), ("fenlei.error", b"old")])])
+    letter = dead_letter(batch, 0, DocumentError("invalid_json", "Why."), "dead", LIMIT)
+    _, value, key, headers = letter
+    assert (wire_size(letter), key) == (LIMIT, b"k")
+    assert batch.values[0].startswith(value)
+    assert headers == [
+        ("theirs", b"1"),
+        ("fenlei.error", b"invalid_json"),
+        ("fenlei.detail", b"Why."),
+        ("fenlei.source", b"in:3:0"),
+        ("fenlei.truncated", b"true"),
+    ]

@@ -1,0 +1,52 @@
+"""A cluster whose ACLs let this user read and write its topics, but neither create nor inspect them."""
+
+import pytest
+from confluent_kafka.admin import AclBinding
+
+from devtools.servers import KafkaServer
+from fenlei_cli.main import main
+from fenlei_worker.settings import Settings
+from tests.worker.processes import event_ids, feed
+from tests.worker.support import Cluster
+
+AUTHORIZER = {
+    "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+    "allow.everyone.if.no.acl.found": "true",
+}
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    with KafkaServer(tmp_path_factory.mktemp("kafka"), settings=AUTHORIZER) as server:
+        cluster = Cluster(server.bootstrap_servers)
+        rules = [
+            AclBinding("topic", "guarded.", "prefixed", "User:*", "*", operation, "allow")
+            for operation in ("read", "write")
+        ]
+        rules.append(
+            AclBinding("broker", "kafka-cluster", "literal", "User:*", "*", "cluster_action", "allow")
+        )
+        for topic in ("guarded.in", "guarded.out", "guarded.dead"):
+            cluster.create(topic)
+        for answer in cluster.admin.create_acls(rules).values():
+            answer.result()
+        yield cluster
+
+
+def test_missing_topics_are_named(start_process, client_name, cluster, sample_path, capsys):
+    worker = start_process(input_topic="guarded.in", output_topic="guarded.a", dead_letter_topic="guarded.b")
+    assert worker.process.wait(60) == 2
+    assert "create guarded.a, guarded.b" in worker.log and "--partitions 12" in worker.log
+    assert "Traceback" not in worker.log
+
+    kafka = [f"--client={client_name}", f"--bootstrap-servers={cluster.servers}"]
+    assert main(["send", str(sample_path), "--topic=guarded.c", *kafka]) == 2
+    assert "create guarded.c" in capsys.readouterr().err
+
+
+def test_topics_that_exist_need_only_reading_and_writing(run_worker, cluster, name, documents):
+    before = len(cluster.read("guarded.out"))
+    cluster.produce("guarded.in", feed(documents, 5))
+    waiting = len(cluster.read("guarded.in"))
+    run_worker(Settings(name, ("guarded.in",), "guarded.out", "guarded.dead"))
+    assert event_ids(cluster.read_at_least("guarded.out", before + waiting))[-5:] == list(range(5))
