@@ -11,7 +11,8 @@ from hypothesis import HealthCheck, settings
 
 import fenlei
 from fenlei_trainer.corpus import read_corpus
-from fenlei_trainer.training import Options, train
+from fenlei_trainer.options import Options
+from fenlei_trainer.training import train
 
 pytest_plugins = ["tests.server_fixtures"]
 

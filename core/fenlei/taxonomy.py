@@ -60,7 +60,7 @@ class Taxonomy:
     def from_paths(cls, paths: Iterable[str]) -> "Taxonomy":
         """The tree that holds these paths and their ancestors, whatever their order."""
         numbers: dict[tuple[str, ...], int] = {(): ROOT}
-        nodes = []
+        nodes: list[Node] = []
         for names in sorted({tuple(path.split("/")) for path in paths}):
             for level in range(1, len(names) + 1):
                 if names[:level] not in numbers:

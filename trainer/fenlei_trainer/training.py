@@ -4,13 +4,12 @@ from collections.abc import Sequence
 
 import msgspec
 import numpy as np
-from msgspec import Struct
 from sklearn.linear_model import LogisticRegression
 
 from fenlei.bundle import Bundle
 from fenlei.decide import Calibration
 from fenlei.errors import UsageError
-from fenlei.methods.hierarchy import NEVER, HierarchyScorer, Selection, Strategy
+from fenlei.methods.hierarchy import NEVER, HierarchyScorer, Selection
 from fenlei.taxonomy import NodeLists, Taxonomy
 from fenlei_trainer.corpus import Example
 from fenlei_trainer.features import extract_features
@@ -18,15 +17,10 @@ from fenlei_trainer.folds import assign_folds
 from fenlei_trainer.labels import indicator, with_ancestors
 from fenlei_trainer.language import build_language
 from fenlei_trainer.methods.hierarchy import HierarchyFitter, choose_selection
+from fenlei_trainer.options import Options
 from fenlei_trainer.progress import Progress, silent
 
 FOLDS = 5
-
-
-class Options(Struct, kw_only=True):
-    seed: int = 0
-    hierarchy: Strategy = "bottom-up"
-    as_published: bool = False
 
 
 def train(examples: Sequence[Example], options: Options, progress: Progress = silent) -> Bundle:
@@ -40,18 +34,16 @@ def train(examples: Sequence[Example], options: Options, progress: Progress = si
     if not features.words.names and not features.grams.names:
         raise UsageError("The documents hold no words to learn from.")
 
-    fitter = HierarchyFitter(features, labels, taxonomy, options.hierarchy, options.seed)
+    fitter = HierarchyFitter(features, labels, taxonomy, options)
     folds = assign_folds(features.words.matrix, labels, FOLDS, options.seed)
     rows = np.arange(len(examples), dtype=np.uint32)
     margins = np.empty((len(examples), len(taxonomy)), np.float32)
     for fold in progress(range(FOLDS), "Validating", FOLDS):
-        fitted = fitter.fit(rows[folds != fold], Selection(options.hierarchy, 0, False))
+        fitted = fitter.fit(rows[folds != fold], Selection(0, 0.0, False))
         margins[folds == fold] = HierarchyScorer(fitted).margins(features.counts(rows[folds == fold]))[
             :, : len(taxonomy)
         ]
-    selection = choose_selection(
-        margins, labels, taxonomy, classes, options.hierarchy, not options.as_published
-    )
+    selection = choose_selection(margins, labels, taxonomy, classes, options)
 
     near = margins > max(NEVER, -1.0)
     truth = with_ancestors(labels, taxonomy).toarray()[near]

@@ -7,7 +7,6 @@ from cyclopts import Parameter, validators
 
 from fenlei.defaults import DEFAULT_REDIS_URL
 from fenlei.errors import UsageError
-from fenlei.methods.hierarchy import Strategy
 from fenlei.registry import Reference
 from fenlei_cli.commands.publish import publish_bundle
 from fenlei_cli.files import check_writable, write_whole
@@ -15,6 +14,7 @@ from fenlei_cli.options import RedisUrl
 from fenlei_cli.terminal import progress_bars
 from fenlei_trainer import training
 from fenlei_trainer.corpus import read_corpus
+from fenlei_trainer.options import Options, Strategy
 
 
 def train(
@@ -53,7 +53,7 @@ def train(
             raise UsageError(f"{output} is also a corpus; give -o another name.")
     if publish is not None:
         Reference(publish)
-    options = training.Options(seed=seed, hierarchy=hierarchy, as_published=as_published)
+    options = Options(seed=seed, hierarchy=hierarchy, as_published=as_published)
     examples = read_corpus(corpus)
     with progress_bars() as progress:
         bundle = training.train(examples, options, progress)

@@ -1,9 +1,8 @@
 """Full-path, bottom-up classification (Zhang, Tang and Hu, 2019): every node scores every document."""
 
-from typing import Literal
-
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from fenlei.arrays import Flags, Floats, Indexes, Ints, require
 from fenlei.jit import inline, kernel
@@ -11,16 +10,14 @@ from fenlei.taxonomy import ROOT, NodeLists, Taxonomy
 from fenlei.text.counts import Counts
 from fenlei.weights import Weights, build_index, multiply
 
-Strategy = Literal["bottom-up", "top-down", "flat"]
-
 NEVER = -1e4  # the bias of a node that has no classifier
 
 
 class Selection(Struct):
     """How margins become labels."""
 
-    strategy: Strategy
     t: int  # the run of positive ancestors that a node needs, unless it reaches the root
+    threshold: float  # a node is positive where its margin is above this
     complete: bool  # beyond the paper: always answer, and only with classes
 
 
@@ -43,7 +40,7 @@ class HierarchyScorer:
         self._bias = hierarchy.bias
 
     def margins(self, counts: Counts) -> Floats:
-        """Of shape (document, at least the nodes). A node is positive where its margin is above 0."""
+        """Of shape (document, at least the nodes)."""
         margins = multiply(self._bias.size, (counts.words, self.words), (counts.grams, self._grams))
         margins[:, : self._bias.size] += self._bias
         return margins
@@ -53,7 +50,7 @@ def select(margins: Floats, taxonomy: Taxonomy, classes: Flags, selection: Selec
     """`classes` marks the nodes that training documents were labelled with."""
     documents, size = margins.shape[0], len(taxonomy)
     offsets, nodes = np.empty(documents + 1, np.uint32), np.empty(documents * size, np.uint32)
-    count = _select(margins, taxonomy.parents, classes, selection.t, selection.complete, offsets, nodes)
+    count = _select(margins, taxonomy.parents, classes, *astuple(selection), offsets, nodes)
     return NodeLists(offsets, nodes[:count])
 
 
@@ -63,6 +60,7 @@ def _select(
     parents: Ints,
     classes: Flags,
     t: int,
+    threshold: float,
     complete: bool,
     offsets: Indexes,
     nodes: Indexes,
@@ -72,7 +70,7 @@ def _select(
         offsets[document] = first = count
         margin = margins[document]
         for node in range(parents.size):
-            if margin[node] > 0 and _is_kept(margin, parents, node, t):
+            if margin[node] > threshold and _is_kept(margin, parents, node, t, threshold):
                 count = add_deepest(nodes, first, count, node, parents)
         if complete:
             # A branch that stops short of a class is a guess. Only the best guess counts, and only
@@ -91,12 +89,12 @@ def _select(
 
 
 @inline
-def _is_kept(margin: Floats, parents: Ints, node: int, t: int) -> bool:
+def _is_kept(margin: Floats, parents: Ints, node: int, t: int, threshold: float) -> bool:
     above = parents[node]
     for _ in range(t):
         if above == ROOT:
             break
-        if margin[above] <= 0:
+        if margin[above] <= threshold:
             return False
         above = parents[above]
     return True

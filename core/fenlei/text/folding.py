@@ -32,7 +32,7 @@ class Folder:
 
     def __init__(self, replacements: dict[int, str]) -> None:
         self._table = np.arange(sys.maxunicode + 1, dtype=np.uint32)
-        several = []
+        several: list[str] = []
         for code, folded in replacements.items():
             require(0 <= code <= sys.maxunicode and len(folded) <= LONGEST_FOLD, "The folding's entries")
             if len(folded) == 1:

@@ -86,6 +86,6 @@ def _place(
             if pilot == 1 << 16:
                 return False
         pilots[bucket] = pilot
-        for member in range(first, last):
-            slots[_slot(keys[member], pilot, slots.size)] = entries[member]
+        for placed in range(first, last):
+            slots[_slot(keys[placed], pilot, slots.size)] = entries[placed]
     return True

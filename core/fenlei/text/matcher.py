@@ -50,7 +50,9 @@ class Matcher:
         alive = np.empty(codes.size, np.uint32)
         capacity = codes.size + 1
         while True:
-            found = Matches(*(np.empty(capacity, kind) for kind in (np.uint32, np.uint8, np.uint32)))
+            found = Matches(
+                np.empty(capacity, np.uint32), np.empty(capacity, np.uint8), np.empty(capacity, np.uint32)
+            )
             count = _match(codes, hashes, self._trie, self._places, self._shortest, alive, *found)
             if count >= 0:
                 return Matches(found.starts[:count], found.lengths[:count], found.values[:count])
@@ -83,8 +85,7 @@ def _match(
         # The look-ups go first, on their own, so that none waits on another's cache miss.
         entries = values[count:]
         for index in range(living):
-            start = np.int64(alive[index])
-            entries[index] = find(trie, fingerprint(hashes, start, start + length))
+            entries[index] = find(trie, fingerprint(hashes, np.int64(alive[index]), alive[index] + length))
         survivors = 0
         for index in range(living):
             start, entry, slot = alive[index], entries[index], np.uint32(count)

@@ -30,10 +30,10 @@ class Dictionary(Struct):
 class Segmenter:
     def __init__(self, dictionary: Dictionary) -> None:
         codes, words = lines_of(dictionary.words)
-        frequencies, ranks = np.unique(dictionary.frequencies, return_inverse=True)
-        sound = ranks.shape == words.starts.shape and frequencies.size < 0xFFFF and frequencies.all()
+        frequencies, order = np.unique(dictionary.frequencies, return_inverse=True)
+        sound = order.shape == words.starts.shape and frequencies.size < 0xFFFF and frequencies.all()
         require(sound and dictionary.total > 0, "The dictionary's frequencies")
-        ranks = ranks.astype(np.uint32) + 1
+        ranks = order.astype(np.uint32) + 1
         log_total = math.log(dictionary.total)
         self._unknown = -log_total
         self._weights = np.array(
@@ -111,7 +111,7 @@ def _route(
             long_score, long_step, match = -np.inf, 0, longest[place]
             while match >= 0:
                 candidate = weights[ranks[match]] + best[backwards + lengths[match]]
-                long_score, long_step = _better(long_score, long_step, candidate, lengths[match])
+                long_score, long_step = _better(long_score, long_step, candidate, np.int64(lengths[match]))
                 match = shorter[match]
             score, step = _better(long_score, long_step, score, step)
         score, step = _better(score, step, weights[short[place, 1]] + after3, 3)
@@ -128,7 +128,7 @@ def _route(
 
 @inline
 def _better(score: float, step: int, other_score: float, other_step: int) -> tuple[float, int]:
-    return max(score, other_score), step + (other_score > score) * (np.int64(other_step) - step)
+    return max(score, other_score), other_step if other_score > score else step
 
 
 @kernel

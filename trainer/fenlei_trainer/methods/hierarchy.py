@@ -1,64 +1,92 @@
 """Fits the full-path classifier: for each node, its subtree's documents against all the others."""
 
+from itertools import product
+
 import numpy as np
 from joblib import Parallel, delayed
 from scipy.sparse import csr_array, hstack
 
 from fenlei.arrays import Flags, Floats, Indexes
 from fenlei.lanes import LANES, zero_rows
-from fenlei.methods.hierarchy import NEVER, Hierarchy, Selection, Strategy, select
+from fenlei.methods.hierarchy import NEVER, Hierarchy, Selection, select
 from fenlei.taxonomy import Taxonomy
 from fenlei_trainer.features import Features, block_of
 from fenlei_trainer.labels import Tallies, indicator, with_ancestors
+from fenlei_trainer.options import Options
 from fenlei_trainer.pruning import pack
 from fenlei_trainer.svm import fit_svms
 
 _SMALLEST_WEIGHT = 0.01
+_BALANCE = 0.25  # 0 weighs documents equally, and 1 weighs a node's two sides equally
+_LEAST_STRETCH = 0.25
+# The last is beyond any margin, which leaves the one best path.
+_THRESHOLDS = (0.0, -0.15, -0.3, 0.2, -NEVER)
 
 
 class HierarchyFitter:
-    def __init__(
-        self, features: Features, labels: csr_array, taxonomy: Taxonomy, strategy: Strategy, seed: int
-    ) -> None:
+    def __init__(self, features: Features, labels: csr_array, taxonomy: Taxonomy, options: Options) -> None:
         constant = csr_array(np.ones((labels.shape[0], 1), np.float32))
-        self._documents = block_of(
-            hstack([features.words.matrix, features.grams.matrix, constant], format="csr")
-        )
-        self._words, self._grams = features.words.matrix.shape[1], features.grams.matrix.shape[1]
-        self._positives = (labels if strategy == "flat" else with_ancestors(labels, taxonomy)).tocsc()
-        self._seed = seed
+        matrix = hstack([features.words.matrix, features.grams.matrix, constant], format="csr")
+        self._documents = block_of(matrix)
+        self._holders = csr_array((np.ones_like(matrix.data), matrix.indices, matrix.indptr), matrix.shape)
+        self._words = features.words.matrix.shape[1]
+        self._positives = (
+            labels if options.hierarchy == "flat" else with_ancestors(labels, taxonomy)
+        ).tocsc()
+        self._options = options
 
     def fit(self, rows: Indexes, selection: Selection) -> Hierarchy:
-        groups = range(0, self._positives.shape[1], LANES)
+        used = np.zeros(self._positives.shape[0], np.float32)
+        used[rows] = 1
+        frequencies = (used @ self._holders)[:, None]
         fitted = Parallel(n_jobs=-1, prefer="threads")(
-            delayed(self._fit_group)(rows, first) for first in groups
+            delayed(self._fit_group)(rows, used, frequencies, first)
+            for first in range(0, self._positives.shape[1], LANES)
         )
         weights = hstack([weights for weights, _ in fitted], format="csr")
         bias = np.concatenate([bias for _, bias in fitted])
         return Hierarchy(pack(weights[: self._words]), pack(weights[self._words :]), bias, selection)
 
-    def _fit_group(self, rows: Indexes, first: int) -> tuple[csr_array, Floats]:
-        positives = self._positives[:, first : first + LANES].toarray()
-        width = positives.shape[1]
-        signs = zero_rows(len(positives)) - 1
-        signs[:, :width] += 2 * positives
-        stretch = zero_rows(self._words + self._grams + 1)
+    def _fit_group(
+        self, rows: Indexes, used: Floats, frequencies: Floats, first: int
+    ) -> tuple[csr_array, Floats]:
+        group = self._positives[:, first : first + LANES]
+        width = group.shape[1]
+        positives = zero_rows(len(used))
+        positives[:, :width] = group.toarray() * used[:, None]
+        sizes = positives.sum(axis=0)
+        costs, stretch = np.ones_like(positives), zero_rows(len(frequencies))
         stretch += 1
-        weights = fit_svms(self._documents, rows, signs, np.ones_like(signs), stretch, self._seed)[:, :width]
-        trained = positives[rows].any(axis=0)
+        if not self._options.as_published:
+            odds = np.maximum((rows.size - sizes) / np.maximum(sizes, 1), 1)
+            costs += positives * (odds**_BALANCE - 1)
+            inside = (csr_array(positives.T) @ self._holders).T.toarray(order="C")
+            stretch[:-1] = _naive_bayes_stretch(inside[:-1], frequencies[:-1])
+        weights = fit_svms(self._documents, rows, 2 * positives - 1, costs, stretch, self._options.seed)
+        weights, trained = weights[:, :width], sizes[:width] > 0
         kept = weights[:-1] * ((np.abs(weights[:-1]) >= _SMALLEST_WEIGHT) & trained)
         return csr_array(kept), np.where(trained, weights[-1], np.float32(NEVER))
 
 
+def _naive_bayes_stretch(inside: Floats, frequencies: Floats) -> Floats:
+    """A term may weigh more the more its share differs inside and outside a node, as in naive Bayes."""
+    inside, outside = inside + 1, frequencies - inside + 1
+    stretch = np.abs(np.log(inside / outside * (outside.sum(axis=0) / inside.sum(axis=0)))) + _LEAST_STRETCH
+    mean = ((stretch * frequencies).sum(axis=0) + 1) / (frequencies.sum() + 1)
+    return np.asarray(stretch / mean)
+
+
 def choose_selection(
-    margins: Floats, labels: csr_array, taxonomy: Taxonomy, classes: Flags, strategy: Strategy, complete: bool
+    margins: Floats, labels: csr_array, taxonomy: Taxonomy, classes: Flags, options: Options
 ) -> Selection:
-    """The t with the best mean of micro and macro F1 on these held-out margins."""
+    """The t and the threshold with the best mean of micro and macro F1 on these held-out margins."""
     depth = int(taxonomy.levels.max())
-    choices = {"bottom-up": range(depth + 1), "top-down": [depth], "flat": [0]}[strategy]
+    runs = {"bottom-up": range(depth + 1), "top-down": [depth], "flat": [0]}[options.hierarchy]
+    thresholds = (0.0,) if options.as_published else _THRESHOLDS
 
     def score(selection: Selection) -> float:
         chosen = indicator(select(margins, taxonomy, classes, selection), len(taxonomy))
         return Tallies.compare(labels, chosen, taxonomy).mean_f1
 
-    return max((Selection(strategy, t, complete) for t in choices), key=score)
+    choices = product(runs, thresholds)
+    return max((Selection(t, threshold, not options.as_published) for t, threshold in choices), key=score)

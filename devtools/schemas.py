@@ -1,0 +1,34 @@
+"""Writes schemas/ from the message types: `python -m devtools.schemas`."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from fenlei.documents import Message
+from fenlei.events import Event
+
+FOLDER = Path(__file__).parents[1] / "schemas"
+_DIALECT = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+
+
+def schemas() -> dict[str, Any]:
+    document = msgspec.json.schema(Message)
+    names = [name for name in Message.__struct_encode_fields__ if name != "id"]
+    document["anyOf"] = [
+        {"required": [name], "properties": {name: {"not": {"type": "null"}}}} for name in names
+    ]
+    return {
+        "document.schema.json": _DIALECT | document,
+        "event.schema.json": _DIALECT | msgspec.json.schema(Event),
+    }
+
+
+def render(schema: Any) -> str:
+    return json.dumps(schema, ensure_ascii=False, indent=2) + "\n"
+
+
+if __name__ == "__main__":
+    for name, schema in schemas().items():
+        (FOLDER / name).write_text(render(schema), encoding="utf-8")

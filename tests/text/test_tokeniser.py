@@ -1,0 +1,83 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fenlei.arrays import text_of
+from fenlei.text.markup import strip_markup
+from fenlei.text.tokeniser import Tokeniser
+from fenlei_trainer.language import build_language
+
+LANGUAGE = build_language(["iPhone 15", "iPhone 15 Pro", "唐纳德·特朗普", "降準"])
+
+
+@pytest.fixture(scope="module")
+def tokeniser():
+    return Tokeniser(LANGUAGE)
+
+
+def tokens(tokeniser, text, kind="words"):
+    tokenised = tokeniser.tokenise(["", text])
+    folded = text_of(tokenised.text.codes)
+    return [folded[start:end] for start, end in zip(*getattr(tokenised, kind).spans, strict=True)]
+
+
+@pytest.mark.parametrize(
+    ("written", "clean"),
+    [
+        ("銀行股午後上漲", "银行股午后上涨"),
+        ("银\u200b行股\ufeff午后上涨\ud83d", "银行股午后上涨"),
+        ("ＧＤＰ增长５．２％", "gdp增长5.2%"),
+        ("Café ﬁnance", "cafe finance"),
+        ("Cafe\u0301", "cafe"),
+        ("<p>银<b>行</b>股</p><script>足球</script>&nbsp;上涨", "银行股 上涨"),
+    ],
+)
+def test_spellings_of_one_text_give_the_same_words(tokeniser, written, clean):
+    assert tokens(tokeniser, written) == tokens(tokeniser, clean) != []
+
+
+def test_punctuation_is_dropped_and_single_characters_stay(tokeniser):
+    assert tokens(tokeniser, "股 涨，a -- 3.5%！") == ["股", "涨", "a", "3.5%"]
+
+
+def test_the_users_phrases_come_first_and_the_longest_wins(tokeniser):
+    found = tokens(tokeniser, "唐纳德·特朗普买IPHONE  15 Pro和iPhone 15，不买iPhone 150")
+    assert found == ["唐纳德·特朗普", "买", "iphone 15 pro", "和", "iphone 15", "不买", "iphone", "150"]
+
+
+def test_n_grams_come_from_the_lead_only(tokeniser):
+    assert tokens(tokeniser, "股涨 up", "grams") == ["股", "股涨", "涨"]
+    assert "跌" not in tokens(tokeniser, "涨" * 1000 + "跌", "grams")
+
+
+@given(st.lists(st.text() | st.text("㍿ﬃ½ \t\u200b後A"), max_size=4))
+def test_folding_follows_the_table_and_points_back_at_the_original(tokeniser, parts):
+    text = tokeniser.folder.fold(parts)
+    folded = text_of(text.codes).split("\0")[:-1]
+    assert [part.split() for part in folded] == [part.translate(LANGUAGE.folding).split() for part in parts]
+    for code, origin in zip(text.codes.tolist(), text.origins.tolist(), strict=True):
+        assert code == 0 or chr(code) in chr(text.original[origin]).translate(LANGUAGE.folding)
+
+
+@pytest.mark.parametrize(
+    "text", ["Exxon <XON> rose", "1<2 and 3>2", "a<b and c>d", "<me@a.example>", "R&D &c"]
+)
+def test_what_is_not_html_stays(text):
+    assert strip_markup(text) == text
+
+
+@pytest.mark.parametrize(
+    ("html", "words"),
+    [
+        ('<DIV class="a>b" hidden>one<br/>two</DIV> <XON>', ["one", "two", "<XON>"]),
+        ("<!DOCTYPE html><style>p {}</style><!-- note -->AT&amp;T &#x4e2d;", ["AT&T", "中"]),
+        ("&lt;p&gt; is a tag", ["<p>", "is", "a", "tag"]),
+    ],
+)
+def test_html_is_stripped(html, words):
+    assert strip_markup(html).split() == words
+
+
+@pytest.mark.parametrize("piece", ["<", "<p ", "<!--", '<a href="', "&a"])
+def test_unclosed_markup_is_kept_and_takes_no_quadratic_time(piece):
+    assert strip_markup(piece * 300_000) == piece * 300_000
