@@ -10,15 +10,16 @@ from itertools import cycle, islice
 from pathlib import Path
 
 import msgspec
-from fenlei.model import Model
-from fenlei_trainer.corpus import read_corpus
-from fenlei_trainer.training import Options, train
 
 from fenlei.documents import Document
 from fenlei.errors import FenleiError
 from fenlei.events import Event
+from fenlei.model import Model
 from fenlei_cli.logs import start_logging
 from fenlei_cli.terminal import print_events, progress_bars
+from fenlei_trainer.corpus import read_corpus
+from fenlei_trainer.options import Options
+from fenlei_trainer.training import train
 from fenlei_worker.clients.interface import Client
 from fenlei_worker.clients.librdkafka.embedded import embedded_broker
 from fenlei_worker.feeds import follow, send_documents
