@@ -13,6 +13,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 Result = TypeVar("Result")
 
@@ -32,6 +35,27 @@ def inline(function: Callable[..., Result]) -> Callable[..., Result]:
     """A function that only kernels call."""
     options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, **_OPTIONS}
     return numba.njit(**options)(function)  # type: ignore[no-any-return]
+
+
+def instruction(typing_function: Callable[..., Any]) -> Callable[..., None]:
+    """An operation that Numba has no name for, given as the instructions to emit."""
+    return intrinsic(typing_function)  # type: ignore[return-value]
+
+
+@instruction
+def prefetch(_: Any, array: Any, row: Any) -> Any:
+    """Starts loading array[row] into the cache, without waiting for it. Any row is safe."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        struct = context.make_array(array)(context, builder, values[0])
+        offset = builder.mul(values[1], builder.extract_value(struct.strides, 0))
+        address = builder.gep(builder.bitcast(struct.data, cgutils.voidptr_t), [offset])
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        read, keep, data = map(cgutils.int32_t, (0, 3, 1))
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, read, keep, data])
+
+    return numba.void(array, numba.intp), generate
 
 
 @cache

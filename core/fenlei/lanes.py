@@ -4,20 +4,19 @@ Numba does not vectorise a loop this short. Each lane is summed on its own and i
 result has the same bits as the plain loop's on any processor.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 from numpy.typing import DTypeLike, NDArray
+
+from fenlei.jit import instruction
 
 LANES = 16
 _CACHE_LINE = 64
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
-_intrinsic: Callable[[Callable[..., Any]], Callable[..., None]] = intrinsic
 
 
 def zero_rows(count: int, dtype: DTypeLike = np.float32) -> NDArray[Any]:
@@ -28,7 +27,7 @@ def zero_rows(count: int, dtype: DTypeLike = np.float32) -> NDArray[Any]:
     return memory[start : start + size].view(dtype).reshape(count, LANES)
 
 
-@_intrinsic
+@instruction
 def add_scaled(_: Any, target: Any, into: Any, source: Any, row: Any, scale: Any) -> Any:
     """target[into] += source[row] * scale, where `source` is float32 or int16."""
 
@@ -39,7 +38,7 @@ def add_scaled(_: Any, target: Any, into: Any, source: Any, row: Any, scale: Any
     return types.void(target, types.intp, source, types.intp, types.float32), generate
 
 
-@_intrinsic
+@instruction
 def add_product(_: Any, target: Any, into: Any, left: Any, i: Any, right: Any, j: Any, scale: Any) -> Any:
     """target[into] += left[i] * right[j] * scale."""
 

@@ -6,9 +6,11 @@ import numpy as np
 from msgspec import Struct
 
 from fenlei.arrays import Floats, Indexes, Shorts, all_below, are_offsets, offsets_of, require
-from fenlei.jit import inline, kernel
+from fenlei.jit import inline, kernel, prefetch
 from fenlei.lanes import LANES, add_scaled, zero_rows
 from fenlei.text.counts import Block
+
+_AHEAD = 16
 
 
 class Weights(Struct):
@@ -82,5 +84,6 @@ def _multiply(
     for document in range(offsets.size - 1):
         for index in range(offsets[document], offsets[document + 1]):
             term = terms[index]
+            prefetch(rows, row_offsets[terms[np.uint32(min(index + _AHEAD, terms.size - 1))]])
             for row in range(row_offsets[term], row_offsets[np.uint32(term + 1)]):
                 add_scaled(scores, document * group_count + groups[row], rows, row, values[index] * scale)

@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from fenlei.arrays import Floats, Indexes, Keys, all_below, require
 from fenlei.jit import kernel
-from fenlei.text.fingerprints import fingerprint, fingerprints, lines_of, prefix_hashes
-from fenlei.text.lookup import Lookup, build_lookup, find
+from fenlei.text.fingerprints import fingerprints, lines_of, prefix_hashes
+from fenlei.text.lookup import build_lookup, find_all
 from fenlei.text.tokeniser import PARTS, Tokens
 
 # What a look-up gives: nothing, a stop word, or FIRST_TERM + the term's number.
@@ -63,7 +63,7 @@ class Counter:
 
     def look_up(self, hashes: Keys, tokens: Tokens) -> Indexes:
         entries = np.empty(tokens.spans.starts.size, np.uint32)
-        _look_up(self._lookup, hashes, *tokens.spans, entries)
+        find_all(self._lookup, fingerprints(hashes, tokens.spans), entries)
         return entries
 
 
@@ -81,12 +81,6 @@ def weigh(offsets: Indexes, terms: Indexes, counts: Indexes, idf: Floats) -> Blo
     values = np.empty(terms.size, np.float32)
     _weigh(offsets, terms, counts, idf, values)
     return Block(offsets, terms, values)
-
-
-@kernel
-def _look_up(lookup: Lookup, hashes: Keys, starts: Indexes, ends: Indexes, entries: Indexes) -> None:
-    for token in range(starts.size):
-        entries[token] = find(lookup, fingerprint(hashes, np.int64(starts[token]), np.int64(ends[token])))
 
 
 @kernel

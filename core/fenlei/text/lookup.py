@@ -10,10 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from fenlei.arrays import Flags, Indexes, Keys, SmallIndexes, offsets_of, require
-from fenlei.jit import inline, kernel
+from fenlei.jit import inline, kernel, prefetch
 
 MISSING = 0
 
+_AHEAD = 256
 _KEYS_PER_BUCKET = 3
 _SLOTS_PER_KEY = 1.2
 _PILOT_MIXER = np.uint64(0x517CC1B727220A95)
@@ -43,12 +44,21 @@ def build_lookup(keys: Keys, values: Indexes) -> Lookup:
     return Lookup(pilots, slots, value_mask)
 
 
-@inline
-def find(lookup: Lookup, key: np.uint64) -> np.uint32:
-    """The key's value, or MISSING."""
-    pilot = lookup.pilots[_scaled(key & _LOW_HALF, lookup.pilots.size)]
-    entry = lookup.slots[_slot(key, pilot, lookup.slots.size)]
-    return np.uint32((entry & lookup.value_mask) * np.uint64((entry ^ key) <= lookup.value_mask))
+@kernel
+def find_all(lookup: Lookup, keys: Keys, values: Indexes) -> None:
+    """Sets each key's value, or MISSING. The table is larger than the cache, so slots are asked for early."""
+    pilots, slots, value_mask = lookup
+    for first in range(0, keys.size, _AHEAD):
+        asked, found = keys[first : first + _AHEAD], values[first : first + _AHEAD]
+        for index in range(asked.size):
+            found[index] = pilots[_scaled(asked[index] & _LOW_HALF, pilots.size)]
+        for index in range(asked.size):
+            found[index] = _slot(asked[index], found[index], slots.size)
+        for index in range(asked.size):
+            prefetch(slots, found[index])
+        for index in range(asked.size):
+            entry = slots[found[index]]
+            found[index] = (entry & value_mask) * np.uint64((entry ^ asked[index]) <= value_mask)
 
 
 @inline

@@ -2,6 +2,7 @@
 
 import html
 import re
+from functools import lru_cache
 
 # These can stand inside a word, so they leave no gap.
 _INLINE = "a|abbr|b|bdi|big|cite|code|del|em|font|i|ins|mark|q|s|small|span|strike|strong|sub|sup|u|wbr"
@@ -21,12 +22,15 @@ _MARKUP = re.compile(
     r"|!--(?:(?!<!--).)*?-->|(?:!doctype|\?xml)\s[^<>]*+>)",
     re.IGNORECASE | re.DOTALL | re.ASCII,
 )
-_ENTITY = re.compile(r"&(?:[A-Za-z][A-Za-z0-9]{1,31}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});")
+_ENTITY = re.compile(r"(&(?:[A-Za-z][A-Za-z0-9]{1,31}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});)")
+_unescape = lru_cache(1024)(html.unescape)
 
 
 def strip_markup(text: str) -> str:
     if "<" in text:
         text = _MARKUP.sub(lambda tag: "" if tag["inline"] else "\n", text)
     if "&" in text:
-        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+        pieces = _ENTITY.split(text.replace("&nbsp;", " "))
+        pieces[1::2] = map(_unescape, pieces[1::2])
+        text = "".join(pieces)
     return text

@@ -11,7 +11,7 @@ import numpy as np
 from fenlei.arrays import Bytes, Indexes, Keys, offsets_of, require
 from fenlei.jit import kernel
 from fenlei.text.fingerprints import LONGEST_TERM, Spans, fingerprint, fingerprints, prefix_hashes
-from fenlei.text.lookup import Lookup, build_lookup, find
+from fenlei.text.lookup import Lookup, build_lookup, find_all
 
 _GOES_ON = 1  # the low bit of a trie entry; the word's value is above it
 _FIRST, _SECOND = 1, 2  # a character's possible places in a word
@@ -47,13 +47,13 @@ class Matcher:
         self._trie = build_lookup(distinct, entries)
 
     def match(self, codes: Indexes, hashes: Keys) -> Matches:
-        alive = np.empty(codes.size, np.uint32)
+        alive, keys = np.empty(codes.size, np.uint32), np.empty(codes.size, np.uint64)
         capacity = codes.size + 1
         while True:
             found = Matches(
                 np.empty(capacity, np.uint32), np.empty(capacity, np.uint8), np.empty(capacity, np.uint32)
             )
-            count = _match(codes, hashes, self._trie, self._places, self._shortest, alive, *found)
+            count = _match(codes, hashes, self._trie, self._places, self._shortest, alive, keys, *found)
             if count >= 0:
                 return Matches(found.starts[:count], found.lengths[:count], found.values[:count])
             capacity *= 2
@@ -67,6 +67,7 @@ def _match(
     places: Bytes,
     shortest: int,
     alive: Indexes,
+    keys: Keys,
     starts: Indexes,
     lengths: Bytes,
     values: Indexes,
@@ -82,10 +83,10 @@ def _match(
             living -= 1
         if count + living >= starts.size:
             return -1
-        # The look-ups go first, on their own, so that none waits on another's cache miss.
-        entries = values[count:]
         for index in range(living):
-            entries[index] = find(trie, fingerprint(hashes, np.int64(alive[index]), alive[index] + length))
+            keys[index] = fingerprint(hashes, np.int64(alive[index]), alive[index] + length)
+        entries = values[count:]
+        find_all(trie, keys[:living], entries)
         survivors = 0
         for index in range(living):
             start, entry, slot = alive[index], entries[index], np.uint32(count)
