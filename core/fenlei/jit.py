@@ -39,7 +39,7 @@ def inline(function: Callable[..., Result]) -> Callable[..., Result]:
 
 def instruction(typing_function: Callable[..., Any]) -> Callable[..., None]:
     """An operation that Numba has no name for, given as the instructions to emit."""
-    return intrinsic(typing_function)  # type: ignore[return-value]
+    return intrinsic(typing_function)
 
 
 @instruction
