@@ -7,12 +7,12 @@ from itertools import repeat
 
 import msgspec
 import numpy as np
-from fenlei.model import Model
 from numpy.typing import NDArray
 
 from fenlei.documents import MAX_ID_LENGTH, Decoder, Document
 from fenlei.errors import DocumentError, DocumentFault
 from fenlei.events import STATUSES, Source
+from fenlei.model import Model
 from fenlei_worker.clients.errors import Rejected, TooLarge
 from fenlei_worker.dead_letters import dead_letter
 from fenlei_worker.records import RECORD_OVERHEAD, Batch, Headers, Record, wire_size

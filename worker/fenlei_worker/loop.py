@@ -3,9 +3,8 @@
 import logging
 import time
 
-from fenlei.model import Model
-
 from fenlei.errors import FenleiError
+from fenlei.model import Model
 from fenlei_worker.clients.errors import Abortable, Broken, Rejected, TooLarge
 from fenlei_worker.clients.interface import Consumer
 from fenlei_worker.committer import Committer

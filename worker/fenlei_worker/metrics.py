@@ -7,7 +7,6 @@ from itertools import chain
 from typing import Literal, get_args
 
 import numpy as np
-from fenlei.model import Model
 from numpy.typing import NDArray
 from prometheus_client import (
     CollectorRegistry,
@@ -21,6 +20,7 @@ from prometheus_client.core import HistogramMetricFamily
 from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
+from fenlei.model import Model
 from fenlei_worker.labelling import FATES, TOMBSTONE, Outcome
 from fenlei_worker.records import Offsets
 
