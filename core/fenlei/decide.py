@@ -23,9 +23,13 @@ class Decision(NamedTuple):
     scores: Floats
 
 
-def decide(margins: Floats, chosen: NodeLists, known: np.ndarray, calibration: Calibration) -> Decision:
+def decide(
+    margins: Floats, chosen: NodeLists, known: np.ndarray, calibration: Calibration, min_score: float
+) -> Decision:
     sizes = np.diff(chosen.offsets)
     rows = np.repeat(np.arange(sizes.size), sizes)
     logits = calibration.slope * margins[rows, chosen.nodes].astype(np.float64) + calibration.intercept
-    statuses = np.where(known, np.where(sizes > 0, LABELED, UNSURE), EMPTY).astype(np.uint8)
-    return Decision(statuses, chosen, (0.5 + 0.5 * np.tanh(logits / 2)).astype(np.float32))
+    scores = (0.5 + 0.5 * np.tanh(logits / 2)).astype(np.float32)
+    sure = np.bincount(rows, scores >= min_score, sizes.size) > 0
+    statuses = np.where(known, np.where(sure, LABELED, UNSURE), EMPTY).astype(np.uint8)
+    return Decision(statuses, chosen, scores)

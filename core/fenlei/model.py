@@ -66,10 +66,10 @@ class Model:
             raise UsageError("`classify` takes a list of documents; put a single one in a list.")
         return self.label([self._document(each, number) for number, each in enumerate(documents, 1)]).decode()
 
-    def label(self, documents: Sequence[Document]) -> Labelled:
+    def label(self, documents: Sequence[Document], min_score: float | None = None) -> Labelled:
         ids = [document.id for document in documents]
         cut = batches(documents, _BATCH_CHARACTERS, overhead=len(self.taxonomy) // 4)
-        results = [self._label(ids[place], parts) for place, parts in cut]
+        results = [self._label(ids[place], parts, min_score or 0.0) for place, parts in cut]
         if len(results) == 1:
             return results[0]
         lines, statuses, offsets, nodes, scores = zip(*results, strict=True)
@@ -89,7 +89,7 @@ class Model:
         document.id = document.id or str(number)
         return document
 
-    def _label(self, ids: Sequence[str], parts: Sequence[str]) -> Labelled:
+    def _label(self, ids: Sequence[str], parts: Sequence[str], min_score: float) -> Labelled:
         tokenised = self._tokeniser.tokenise(parts)
         blocks = []
         for counter, tokens in ((self._words, tokenised.words), (self._grams, tokenised.grams)):
@@ -103,6 +103,6 @@ class Model:
         )
         sizes = np.diff(chosen.offsets)
         chosen = NodeLists(offsets_of(sizes * known), chosen.nodes[np.repeat(known, sizes)])
-        decision = decide(margins, chosen, known, self.bundle.calibration)
+        decision = decide(margins, chosen, known, self.bundle.calibration, min_score)
         lines = self._writer.write(ids, decision, chosen)
         return Labelled(lines, decision.statuses, *decision.labels, decision.scores)

@@ -23,14 +23,23 @@ from fenlei_trainer.progress import Progress, silent
 FOLDS = 5
 
 
-def train(examples: Sequence[Example], options: Options, progress: Progress = silent) -> Bundle:
-    taxonomy = _taxonomy(examples)
+def train(
+    examples: Sequence[Example],
+    options: Options,
+    progress: Progress = silent,
+    *,
+    taxonomy: Taxonomy | None = None,
+    phrases: Sequence[str] = (),
+    stopwords: Sequence[str] = (),
+) -> Bundle:
+    _check(examples)
+    taxonomy = taxonomy or Taxonomy.from_paths(label for example in examples for label in example.labels)
     numbers = {path: node for node, path in enumerate(taxonomy.paths)}
     lists = [taxonomy.deepest(numbers[label] for label in example.labels) for example in examples]
     labels = indicator(NodeLists.of(lists), len(taxonomy))
     classes = labels.sum(axis=0) > 0
-    language = build_language()
-    features = extract_features([example.document for example in examples], language, (), progress)
+    language = build_language(phrases)
+    features = extract_features([example.document for example in examples], language, stopwords, progress)
     if not features.words.names and not features.grams.names:
         raise UsageError("The documents hold no words to learn from.")
 
@@ -57,9 +66,8 @@ def train(examples: Sequence[Example], options: Options, progress: Progress = si
     return Bundle(taxonomy.nodes, classes, language, words, grams, hierarchy, calibration, settings)
 
 
-def _taxonomy(examples: Sequence[Example]) -> Taxonomy:
+def _check(examples: Sequence[Example]) -> None:
     if not examples:
         raise UsageError("The corpus holds no documents.")
     if len({frozenset(example.labels) for example in examples}) < 2:
         raise UsageError("Every document has the same labels: training needs at least two classes.")
-    return Taxonomy.from_paths(label for example in examples for label in example.labels)
