@@ -1,6 +1,6 @@
 """The event that a document becomes."""
 
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta, Struct
 
@@ -47,3 +47,5 @@ class Event(Struct, omit_defaults=True, gc=False):
     model: str
     model_digest: str
     source: Source | None = None
+    document: Annotated[dict[str, Any] | None, Meta(description="Input fields that the worker kept.")] = None
+    truncated: Annotated[bool, Meta(description="`document` was too large for the topic.")] = False
