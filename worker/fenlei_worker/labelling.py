@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 
 from fenlei.documents import MAX_ID_LENGTH, Decoder, Document
 from fenlei.errors import DocumentError, DocumentFault
-from fenlei.events import STATUSES, Source
+from fenlei.events import Source
 from fenlei.model import Model
+from fenlei_worker.catalogue import FATES
 from fenlei_worker.clients.errors import Rejected, TooLarge
 from fenlei_worker.dead_letters import dead_letter
 from fenlei_worker.records import RECORD_OVERHEAD, Batch, Headers, Record, wire_size
 from fenlei_worker.settings import Settings
 
-FATES = (*STATUSES, "dead_letter", "tombstone")
 DEAD_LETTER, TOMBSTONE = FATES.index("dead_letter"), FATES.index("tombstone")
 
 # How the names begin in W3C Trace Context, Zipkin, Jaeger, SkyWalking, Datadog and X-Ray.

@@ -2,90 +2,65 @@
 
 import time
 from collections import Counter as Tally
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from itertools import chain
-from typing import Literal, get_args
+from typing import get_args
 
 import numpy as np
-from numpy.typing import NDArray
-from prometheus_client import (
-    CollectorRegistry,
-    Counter,
-    Gauge,
-    Histogram,
-    ProcessCollector,
-    disable_created_metrics,
-)
-from prometheus_client.core import HistogramMetricFamily
-from prometheus_client.registry import Collector
-from prometheus_client.utils import floatToGoString
+from prometheus_client import CollectorRegistry, ProcessCollector, disable_created_metrics
 
 from fenlei.model import Model
-from fenlei_worker.labelling import FATES, TOMBSTONE, Outcome
+from fenlei_worker import catalogue
+from fenlei_worker.catalogue import FATES, Metric, Stage
+from fenlei_worker.instruments import Instruments
+from fenlei_worker.labelling import TOMBSTONE, Outcome
 from fenlei_worker.records import Offsets
 
-Stage = Literal["read", "label", "commit"]
 
-STAGE_BUCKETS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
-LATENCY_BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 3600)
+class Versions:
+    """Which model has a role, and how the changes of it went."""
 
+    def __init__(self, make: Instruments, info: Metric, reloads: Metric) -> None:
+        self._info, self._reloads = make.gauge(info), make.counter(reloads)
+        self._shown: tuple[str, str] | None = None
 
-class ArrayHistogram(Collector):
-    """A histogram that one thread feeds with arrays; the library's takes one value a call."""
+    def show(self, model: Model) -> None:
+        before, self._shown = self._shown, (model.name, str(model.version or ""))
+        self._info.labels(*self._shown).set(1)
+        if before:
+            self._reloads.labels("ok").inc()
+            if before != self._shown:
+                self._info.remove(*before)
 
-    def __init__(self, name: str, description: str, bounds: Sequence[float]) -> None:
-        self._name, self._description = name, description
-        self._bounds = np.array([*bounds, np.inf])
-        # One tuple, so that a scrape sees counts and a sum that belong together.
-        self._state = (np.zeros(len(self._bounds), np.int64), 0.0)
-
-    def observe(self, values: NDArray[np.float64]) -> None:
-        counts, total = self._state
-        added = np.bincount(np.searchsorted(self._bounds, values), minlength=len(counts))
-        self._state = (counts + added, total + float(values.sum()))
-
-    def collect(self) -> Iterator[HistogramMetricFamily]:
-        counts, total = self._state
-        buckets = list(zip(map(floatToGoString, self._bounds), counts.cumsum().tolist(), strict=True))
-        yield HistogramMetricFamily(self._name, self._description, buckets, total)
+    def count_refusal(self) -> None:
+        self._reloads.labels("failed").inc()
 
 
 class Metrics:
-    def __init__(self, input_topics: Iterable[str]) -> None:
+    def __init__(self, input_topics: Sequence[str]) -> None:
         disable_created_metrics()  # type: ignore[no-untyped-call]
         self.committed = 0
-        self.registry = registry = CollectorRegistry()
-        ProcessCollector(registry=registry)
-        self._documents = Counter(
-            "fenlei_documents", "Input records committed.", ["topic", "status"], registry=registry
-        )
-        self._labels = Counter(
-            "fenlei_labels", "Labels in committed events.", ["category"], registry=registry
-        )
-        self._latency = ArrayHistogram(
-            "fenlei_latency_seconds", "From a record's timestamp to its commit.", LATENCY_BUCKETS
-        )
-        registry.register(self._latency)
-        stages = Histogram(
-            "fenlei_stage_seconds", "Time per batch.", ["stage"], registry=registry, buckets=STAGE_BUCKETS
-        )
+        self.registry = CollectorRegistry()
+        ProcessCollector(registry=self.registry)
+        make = Instruments(self.registry, tuple(input_topics))
+        self.model = Versions(make, catalogue.MODEL_INFO, catalogue.MODEL_RELOADS)
+        self.shadow = Versions(make, catalogue.SHADOW_INFO, catalogue.SHADOW_RELOADS)
+        self.registry_up = make.gauge(catalogue.REGISTRY_UP)
+        self.registry_up.set(1)
+        self._documents = make.counter(catalogue.DOCUMENTS)
+        self._labels = make.counter(catalogue.LABELS)
+        self._latency = make.array_histogram(catalogue.LATENCY)
+        stages = make.histogram(catalogue.STAGES)
         self._stages = {stage: stages.labels(stage) for stage in get_args(Stage)}
-        self._lag = Gauge(
-            "fenlei_consumer_lag", "Offsets not yet read.", ["topic", "partition"], registry=registry
-        )
+        self._batch_records = make.histogram(catalogue.BATCH_RECORDS)
+        self._aborts = make.counter(catalogue.ABORTS)
+        self._rebalances = make.counter(catalogue.REBALANCES)
+        self._lost_offsets = make.counter(catalogue.LOST_OFFSETS)
+        self._lag = make.gauge(catalogue.LAG)
         self._lagging: Offsets = {}
-        self._model = Gauge("fenlei_model_info", "The model in use.", ["name", "version"], registry=registry)
-        reloads = Counter("fenlei_model_reloads", "Changes of model.", ["result"], registry=registry)
-        # A series that starts at zero lets `rate` see its first increase.
-        for result in ("ok", "failed"):
-            reloads.labels(result)
-        for topic in input_topics:
-            for fate in FATES:
-                self._documents.labels(topic, fate)
 
     def set_model(self, model: Model) -> None:
-        self._model.clear()
-        self._model.labels(model.name, model.version or "").set(1)
+        self.model.show(model)
         for node in np.unique(model.taxonomy.top):
             self._labels.labels(model.taxonomy.paths[node])
 
@@ -99,6 +74,18 @@ class Metrics:
     def observe(self, stage: Stage, started: float) -> None:
         """`started` is a reading of `time.perf_counter`."""
         self._stages[stage].observe(time.perf_counter() - started)
+
+    def observe_batch(self, records: int) -> None:
+        self._batch_records.observe(records)
+
+    def count_abort(self) -> None:
+        self._aborts.inc()
+
+    def count_rebalance(self) -> None:
+        self._rebalances.inc()
+
+    def count_lost_offsets(self, topic: str, count: int) -> None:
+        self._lost_offsets.labels(topic).inc(count)
 
     def count(self, outcomes: Sequence[Outcome]) -> None:
         """Count batches that have just been committed."""

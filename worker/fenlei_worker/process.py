@@ -8,16 +8,13 @@ import threading
 import time
 from concurrent.futures import Future
 
-import fenlei
-from fenlei.model import Model
-from fenlei.registry import ModelNotFound, RegistryUnavailable
 from fenlei_worker.health import serve
+from fenlei_worker.watcher import POLL_SECONDS, Watcher
 from fenlei_worker.worker import Worker
 
 log = logging.getLogger(__name__)
 
 STOP_SECONDS = 4.0
-MODEL_RETRY_SECONDS = 1.0
 
 
 def run_until_signal(worker: Worker, model: str, redis_url: str, host: str, port: int) -> None:
@@ -26,11 +23,11 @@ def run_until_signal(worker: Worker, model: str, redis_url: str, host: str, port
 
     def work() -> None:
         try:
-            if loaded := _wait_for_model(worker, model, redis_url):
+            if _wait_for_model(worker, model, redis_url):
                 # The collector need not walk through the start-up's objects again after every few batches.
                 gc.freeze()
                 gc.set_threshold(50_000)
-                worker.run(loaded)
+                worker.run()
             ended.set_result(None)
         except Exception as error:
             ended.set_exception(error)
@@ -57,19 +54,16 @@ def run_until_signal(worker: Worker, model: str, redis_url: str, host: str, port
     ended.result()
 
 
-def _wait_for_model(worker: Worker, reference: str, redis_url: str) -> Model | None:
-    """None if the worker is stopped first. A worker may well start before Redis, or before the trainer."""
-    said = ""
-    while not worker.stopping.is_set():
+def _wait_for_model(worker: Worker, reference: str, redis_url: str) -> bool:
+    """False if the worker is stopped first. A worker may well start before Redis, or before the trainer."""
+    metrics = worker.metrics
+    watcher = Watcher(
+        reference, redis_url, worker.adopt, metrics.model.count_refusal, metrics.registry_up.set
+    )
+    worker.health.report("waiting for the model")
+    while not watcher.poll():
         worker.health.report("waiting for the model")
-        try:
-            model = fenlei.load(reference, redis_url=redis_url)
-        except (RegistryUnavailable, ModelNotFound) as error:
-            if str(error) != said:
-                said = str(error)
-                log.warning("Waiting for the model. %s", said)
-            worker.stopping.wait(MODEL_RETRY_SECONDS)
-        else:
-            model.warm()
-            return model
-    return None
+        if worker.stopping.wait(POLL_SECONDS):
+            return False
+    watcher.follow(worker.stopping)
+    return True

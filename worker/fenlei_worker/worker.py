@@ -39,22 +39,42 @@ class Worker:
         self._settings = settings
         self._transactional_id = f"{settings.group}-{settings.instance_id or uuid.uuid4()}"
         self._fences: deque[float] = deque(maxlen=MAX_FENCES)
+        self._offered: Model | None = None
+        self._in_use: Model | None = None
 
-    def run(self, model: Model) -> None:
-        """Label documents until `stopping` is set; then commit what is in hand and leave the group."""
-        self.metrics.set_model(model)
-        log.info("The model is %s, with the digest %s", model.name, model.digest)
+    def adopt(self, model: Model) -> None:
+        """Label with this model from the next batch on. Any thread may call it."""
+        self._offered = model
+
+    def run(self, model: Model | None = None) -> None:
+        """Label documents until `stopping` is set; then commit what is in hand and leave the group.
+
+        Without a `model`, one must have been adopted.
+        """
+        if model:
+            self.adopt(model)
         while not self.stopping.is_set():
             self.health.report("connecting to Kafka")
             try:
-                self._run_connected(model)
+                self._switch()
+                self._run_connected()
             except (Broken, Abortable) as error:
                 if isinstance(error, Fenced):
                     self._count_fence()
                 log.warning("%s; connecting again", str(error).rstrip("."))
                 self.stopping.wait(RECONNECT_SECONDS)
 
-    def _run_connected(self, model: Model) -> None:
+    def _switch(self) -> Model:
+        model = self._offered
+        assert model
+        if model is not self._in_use:
+            self._in_use = model
+            self.metrics.set_model(model)
+            name = model.name if model.version is None else f"{model.name}@{model.version}"
+            log.info("The model is %s, with the digest %s", name, model.digest)
+        return model
+
+    def _run_connected(self) -> None:
         settings = self._settings
         topics = ensure_topics(self._client, (*settings.input_topics, *settings.output_topics))
         limits = {name: topics[name].size_limit for name in settings.output_topics}
@@ -76,7 +96,7 @@ class Worker:
             log.info("Labelling %s into %s, %s", sources, settings.output_topic, settings.delivery)
             loop = Loop(consumer, Labeller(settings, limits), committer, self.metrics)
             while not self.stopping.is_set():
-                loop.turn(model)
+                loop.turn(self._switch())
                 self.health.report(None if loop.in_group else "joining the group")
             with suppress(Abortable):
                 committer.finish()
