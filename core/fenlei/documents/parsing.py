@@ -1,0 +1,128 @@
+"""JSON as feeds really send it, opened one level at a time so that ignored fields cost no memory."""
+
+import json
+import math
+import re
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Raw
+
+from fenlei.errors import DocumentError
+
+Result = TypeVar("Result")
+Fields = Mapping[str, Any]
+
+UNREADABLE = (ValueError, RecursionError, msgspec.DecodeError)
+
+# A byte-order mark, or a schema's id as the registries of Confluent, Apicurio and AWS Glue write it.
+_PREFIX = re.compile(rb"\xef\xbb\xbf|(?:\x00.{4}|\x00.{8}|\x01.{16}|\x03\x00.{16})(?=\s*\{)", re.DOTALL)
+_NEXT_FLAW = re.compile(
+    rb"""(?: [^"NI\d-]++ | -(?!I|\d++:) | \d++(?!:)
+           | " (?: [^"\\\x00-\x1f\xed]++ | \xed[\x80-\x9f] | \\(?!u[dD][89a-fA-F]). )*+ "
+         )*+
+         (?: (?P<constant> NaN | -?Infinity )  # from Python's json and Gson
+           | (?P<key> -?\d++ )                 # a map's integer key, which fastjson leaves unquoted
+           | (?P<string> " (?: [^"\\]++ | \\. )*+ " )  # with a control character or a surrogate
+         )""",
+    re.VERBOSE | re.DOTALL,
+)
+
+
+def _finite(digits: str) -> float | None:
+    return number if math.isfinite(number := float(digits)) else None
+
+
+decode_whole = msgspec.json.Decoder(float_hook=_finite).decode
+_decode_level = msgspec.json.Decoder(dict[str, Raw] | list[Raw] | str | int | float | bool | None).decode
+
+
+def opened(value: Any) -> Any:
+    """A value whose own members may still be `Raw`."""
+    return _decode_level(value) if type(value) is Raw else value
+
+
+def opened_object(value: Any) -> Fields | None:
+    """The object that a value is, or that it holds as a string of JSON."""
+    value = opened(value)
+    if isinstance(value, str) and value.lstrip().startswith("{"):
+        try:
+            value = _decode_level(repaired(value.encode(errors="ignore")))
+        except UNREADABLE:
+            return None
+    return value if isinstance(value, Mapping) else None
+
+
+def parse_json(value: bytes) -> Any:
+    return leniently(decode_whole, value)
+
+
+def leniently(read: Callable[[bytes], Result], value: bytes) -> Result:
+    """Gives what `read` rejects one more try, repaired. Raises only `DocumentError`."""
+    try:
+        try:
+            return read(value)
+        except UNREADABLE:
+            return read(repaired(value))
+    except UNREADABLE as error:
+        raise _diagnosis(value, error) from None
+
+
+def repaired(value: bytes) -> bytes:
+    """Strict JSON, where the flaws are those that common libraries write."""
+    prefix = _PREFIX.match(value)
+    position, result = prefix.end() if prefix else 0, bytearray()
+    while flaw := _NEXT_FLAW.match(value, position):
+        result += value[position : flaw.start(flaw.lastgroup or 0)]
+        if flaw["string"]:
+            text = json.loads(flaw["string"].decode(errors="surrogatepass"), strict=False)
+            # Joins the halves of a pair that were encoded one by one, and drops a lone half.
+            result += msgspec.json.encode(text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore"))
+        else:
+            result += b"null" if flaw["constant"] else b'"%b"' % flaw["key"]
+        position = flaw.end()
+    return bytes(result + value[position:])
+
+
+# How a record begins, and what its producer should change.
+_OTHER_FORMATS = {
+    rb"\xac\xed|\x80[\x02-\x05]": "a serialised Java or Python object. Have the producer write JSON",
+    rb"\x1f\x8b|\x28\xb5\x2f\xfd": "compressed. Send plain JSON, and set the producer's compression.type",
+    rb"\x00\x00..[^{]{5}|Obj\x01": (
+        "Avro or Protobuf, by the look of it. Send JSON; in Kafka Connect, set "
+        "value.converter=org.apache.kafka.connect.json.JsonConverter"
+    ),
+    rb"Struct\{": "a Kafka Connect struct. Set value.converter=org.apache.kafka.connect.json.JsonConverter",
+    rb"\s*\{'": "a Python dict as str() prints it. Write it with json.dumps",
+    rb"\s*[\w.]*[{(]\w+=": "a Java object as toString() prints it. Set value.serializer to a JSON serialiser",
+}
+
+
+def _diagnosis(value: bytes, error: Exception) -> DocumentError:
+    if isinstance(error, RecursionError):
+        return DocumentError("invalid_json", "The JSON is nested too deeply; keep it within 64 levels.")
+    if isinstance(error, msgspec.ValidationError):
+        return DocumentError("invalid_document", "The record has a number too large to read; quote it.")
+    if re.match(rb"\xff\xfe|\xfe\xff|\x00?\{\x00", value):
+        return DocumentError("invalid_encoding", "The record is UTF-16; have the producer send UTF-8.")
+    for start, cause in _OTHER_FORMATS.items():
+        if re.match(start, value, re.DOTALL):
+            return DocumentError("invalid_json", f"The record is not JSON but {cause}.")
+    prefix = _PREFIX.match(value)
+    start_of_text = prefix.end() if prefix else 0
+    try:
+        value[start_of_text:].decode()
+    except UnicodeDecodeError as undecodable:
+        # A record that was cut off may end inside a character.
+        if undecodable.reason != "unexpected end of data":
+            return DocumentError(
+                "invalid_encoding",
+                f"The record is not UTF-8 at byte {start_of_text + undecodable.start}. Have the producer "
+                "send UTF-8; in Java, set value.serializer.encoding=UTF-8 or pass UTF_8 to getBytes.",
+            )
+    return DocumentError(
+        "invalid_json",
+        f"The record is not JSON: {str(error).removeprefix('JSON is malformed: ')}. "
+        'Send one whole object a record, such as {"text": "..."}.',
+    )
