@@ -46,7 +46,15 @@ def test_each_document_gives_the_models_event(cluster, settings, run_worker, mod
             source, inputs[event.id].partition(), inputs[event.id].offset(), month_ago
         )
         assert msgspec.structs.replace(event, source=None) == expected.pop(event.id)
-        assert (message.key().decode(), message.headers()) == (event.id, [("traceparent", b"00-ab")])
+        assert message.key().decode() == event.id
+        assert message.headers() == [
+            ("ce_specversion", b"1.0"),
+            ("ce_type", b"fenlei.document.classified"),
+            ("ce_source", f"/fenlei/{settings.group}".encode()),
+            ("content-type", b"application/json"),
+            ("ce_id", f"{source}:{event.source.partition}:{event.source.offset}".encode()),
+            ("traceparent", b"00-ab"),
+        ]
         assert message.timestamp()[1] > (time.time() - 600) * 1000
     assert not expected
     assert len(cluster.partitions(settings.output_topic)) == 12

@@ -15,11 +15,21 @@ from fenlei.errors import UsageError
 
 # Longer than any one wait of the worker's, so that an outage of Kafka or Redis is not taken for a hang.
 STUCK_SECONDS = 120.0
+# The broker is asked once a second.
+SILENT_SECONDS = 4.0
 
 
 class Health:
     def __init__(self) -> None:
+        self._heard = -SILENT_SECONDS
         self.report("starting")
+
+    def heard_from_broker(self) -> None:
+        self._heard = time.monotonic()
+
+    @property
+    def broker_silent(self) -> bool:
+        return time.monotonic() - self._heard >= SILENT_SECONDS
 
     def report(self, obstacle: str | None) -> None:
         """A sign of life, with what keeps the worker from labelling, if anything does."""
@@ -47,7 +57,8 @@ def serve(host: str, port: int, registry: CollectorRegistry, health: Health) -> 
             page: Iterable[bytes] = metrics(request, respond)
             return page
         stuck = "the loop is stuck" if health.stuck else None
-        problems = {"/healthz": stuck, "/readyz": stuck or health.obstacle}
+        silent = "Kafka does not answer" if health.broker_silent else None
+        problems = {"/healthz": stuck, "/readyz": stuck or health.obstacle or silent}
         if path not in problems:
             status, text = "404 Not Found", "try /metrics, /healthz or /readyz"
         elif problem := problems[path]:

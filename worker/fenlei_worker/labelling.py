@@ -1,86 +1,121 @@
 """From a batch of input records to the records to write. Runs for every document: keep it lean."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import logging
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import repeat
+from operator import attrgetter
 
-import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from fenlei.documents import MAX_ID_LENGTH, Decoder, Document
-from fenlei.errors import DocumentError, DocumentFault
-from fenlei.events import Source
-from fenlei.model import Model
+from fenlei.errors import DocumentError, DocumentFault, FenleiError
+from fenlei.model import Labelled, Model
 from fenlei_worker.catalogue import FATES
 from fenlei_worker.clients.errors import Rejected, TooLarge
 from fenlei_worker.dead_letters import dead_letter
-from fenlei_worker.records import RECORD_OVERHEAD, Batch, Headers, Record, wire_size
+from fenlei_worker.outputs import Outputs
+from fenlei_worker.quality import Findings
+from fenlei_worker.records import Batch, Record
+from fenlei_worker.routing import Routes
 from fenlei_worker.settings import Settings
 
-DEAD_LETTER, TOMBSTONE = FATES.index("dead_letter"), FATES.index("tombstone")
+log = logging.getLogger(__name__)
 
-# How the names begin in W3C Trace Context, Zipkin, Jaeger, SkyWalking, Datadog and X-Ray.
-TRACE_HEADERS = (
-    *("traceparent", "tracestate", "baggage", "b3", "x-b3-"),
-    *("uber-trace-id", "sw8", "x-datadog-", "x-amzn-trace-id"),
-)
+DEAD_LETTER, TOMBSTONE = FATES.index("dead_letter"), FATES.index("tombstone")
+# This many internal errors with no event between them are no document's fault.
+MAX_FAULT_RUN = 10
+
+_ID, _TEXT = attrgetter("id"), attrgetter("text")
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """What became of a batch. `fates` indexes FATES for each input record."""
+    """What became of a batch. `fates` indexes FATES for each input record; `faults` are its dead letters'."""
 
     batch: Batch
     records: list[Record]
     fates: NDArray[np.uint8]
-    labels_by_category: dict[str, int]
+    faults: list[DocumentFault]
+    findings: list[Findings]
 
 
 class Labeller:
-    def __init__(self, settings: Settings, size_limits: Mapping[str, int]) -> None:
-        self._settings = settings
-        self._size_limits = size_limits
-        self._decode = Decoder().decode
-        self._encode_lines = msgspec.json.Encoder().encode_lines
+    def __init__(
+        self,
+        settings: Settings,
+        size_limits: Mapping[str, int],
+        sample: Callable[[Model, Sequence[Document], Labelled], None] | None = None,
+    ) -> None:
+        self._settings, self._sample = settings, sample
+        self._decoder = Decoder(settings.id_field, settings.title_field, settings.text_field)
+        # Places, since a batch may be read and labelled more than once.
+        self._fault_run: set[str] = set()
+        self.route(None, size_limits)
 
-    def label(self, batch: Batch, model: Model, faults: Mapping[int, DocumentError] | None = None) -> Outcome:
-        """The rows in `faults` are known to be dead letters."""
-        faults = dict(faults or {})
-        documents, rows = self._read(batch, faults)
-        readable = batch if len(rows) == len(batch) else batch.take(rows)
-        for row in [row for row, document in enumerate(documents) if not document.id]:
-            documents[row].id = _stand_in_id(readable, row)
-        labelled = model.label(documents)
-        records = self._event_records(readable, documents, labelled.events)
-        if oversized := self._oversized(records):
-            return self.label(batch, model, faults | {rows[row]: error for row, error in oversized.items()})
+    def route(self, routes: Routes | None, size_limits: Mapping[str, int]) -> None:
+        """Take the routes of the model that the next batches come with."""
+        self._outputs = Outputs(self._settings, size_limits, routes)
+        self._letter_limit = size_limits[self._settings.dead_letter_topic]
 
-        fates = np.full(len(batch), TOMBSTONE, np.uint8)
-        fates[slice(None) if readable is batch else rows] = labelled.statuses
-        fates[list(faults)] = DEAD_LETTER
-        topic = self._settings.dead_letter_topic
-        limit = self._size_limits[topic]
-        records += [dead_letter(batch, row, faults[row], topic, limit) for row in sorted(faults)]
-        counts = np.bincount(model.taxonomy.top[labelled.label_nodes])
-        categories = {model.taxonomy.paths[node]: int(counts[node]) for node in np.flatnonzero(counts)}
-        return Outcome(batch, records, fates, categories)
+    def label(self, batch: Batch, model: Model) -> Outcome:
+        """A fault of ours halves the batch until its document stands alone. A run of them raises."""
+        try:
+            outcome = self._label(batch, model, {})
+        except Exception as error:
+            if len(batch) == 1:
+                return self._letter(batch, self._internal_error(batch.location(0), error), self._letter_limit)
+        else:
+            if self._fault_run and (outcome.fates < DEAD_LETTER).any():
+                self._fault_run.clear()
+            return outcome
+        rows, middle = range(len(batch)), len(batch) // 2
+        first, second = (self.label(batch.take(half), model) for half in (rows[:middle], rows[middle:]))
+        fates = np.concatenate([first.fates, second.fates])
+        records, faults = first.records + second.records, first.faults + second.faults
+        return Outcome(batch, records, fates, faults, first.findings + second.findings)
 
     def fallbacks(self, batch: Batch, rejection: Rejected) -> Iterator[Outcome]:
         """Ever smaller dead letters for a batch of one record, whose output the broker has rejected."""
         faults: dict[int, DocumentError] = {}
-        self._read(batch, faults)
+        # A record that the decoder fails on has been logged already, and is an internal error below too.
+        with suppress(Exception):
+            self._read(batch, faults)
         fault: DocumentFault = "too_large" if isinstance(rejection, TooLarge) else "internal_error"
         error = faults.get(0) or DocumentError(fault, f"The broker rejected the event: {rejection}.")
-        topic = self._settings.dead_letter_topic
-        for limit in (self._size_limits[topic], 0):
-            letter = dead_letter(batch, 0, error, topic, limit)
-            yield Outcome(batch, [letter], np.full(1, DEAD_LETTER, np.uint8), {})
+        for limit in (self._letter_limit, 0):
+            yield self._letter(batch, error, limit)
 
-    def _read(self, batch: Batch, faults: dict[int, DocumentError]) -> tuple[list[Document], list[int]]:
+    def _label(self, batch: Batch, model: Model, faults: dict[int, DocumentError]) -> Outcome:
+        """The rows in `faults` are known to be dead letters."""
+        settings = self._settings
+        documents, rows = self._read(batch, faults)
+        readable = batch if len(rows) == len(batch) else batch.take(rows)
+        if not all(map(_ID, documents)):
+            for row, document in enumerate(documents):
+                document.id = document.id or _stand_in_id(readable, row)
+        labelled = model.label(documents, settings.min_score)
+        kept = None
+        if settings.keep_fields:
+            kept = [self._decoder.kept_fields(value, settings.keep_fields) for value in readable.values]
+        records, oversized = self._outputs.records(readable, documents, labelled, kept)
+        if oversized:
+            return self._label(batch, model, faults | {rows[row]: error for row, error in oversized.items()})
+
+        fates = np.full(len(batch), TOMBSTONE, np.uint8)
+        fates[slice(None) if readable is batch else rows] = labelled.statuses
+        fates[list(faults)] = DEAD_LETTER
+        topic, limit = settings.dead_letter_topic, self._letter_limit
+        records += [dead_letter(batch, row, faults[row], topic, limit) for row in sorted(faults)]
+        if self._sample:
+            self._sample(model, documents, labelled)
+        findings = Findings(model, labelled._replace(lines=b""), list(map(_TEXT, documents)).count(""))
+        return Outcome(batch, records, fates, [error.fault for error in faults.values()], [findings])
+
+    def _read(self, batch: Batch, faults: dict[int, DocumentError]) -> tuple[list[Document], Sequence[int]]:
         """The batch's documents and their rows. Adds to `faults` the records that are not documents."""
-        decode, documents, rows = self._decode, [], []
+        decode, documents, rows = self._decoder.decode, [], []
         for row, value in enumerate(batch.values):
             try:
                 if row not in faults and (document := decode(value)) is not None:
@@ -90,31 +125,20 @@ class Labeller:
                 faults[row] = error.with_traceback(None)
         return documents, rows
 
-    def _event_records(self, batch: Batch, documents: list[Document], events: list[bytes]) -> list[Record]:
-        """The output records of the documents, in their order: one each, on the output topic."""
-        sources = list(map(Source, batch.topics, batch.partitions, batch.offsets, batch.timestamps))
-        values = [
-            b'%b,"source":%b}' % (event[:-1], source)
-            for event, source in zip(events, self._encode_lines(sources).splitlines(), strict=True)
-        ]
-        keys = batch.keys
-        if None in keys:
-            keys = [
-                document.id.encode() if key is None else key
-                for key, document in zip(keys, documents, strict=True)
-            ]
-        headers = list(map(_trace_headers, batch.headers)) if any(batch.headers) else batch.headers
-        return list(zip(repeat(self._settings.output_topic), values, keys, headers))
+    def _letter(self, batch: Batch, error: DocumentError, limit: int) -> Outcome:
+        letter = dead_letter(batch, 0, error, self._settings.dead_letter_topic, limit)
+        return Outcome(batch, [letter], np.full(1, DEAD_LETTER, np.uint8), [error.fault], [])
 
-    def _oversized(self, records: Sequence[Record]) -> dict[int, DocumentError]:
-        limit = self._size_limits[self._settings.output_topic]
-        room = limit - RECORD_OVERHEAD
-        detail = f"The event is larger than the {limit:,} bytes that {self._settings.output_topic} takes."
-        return {
-            row: DocumentError("too_large", detail)
-            for row, (_, value, key, headers) in enumerate(records)
-            if (headers or len(value) + len(key or b"") > room) and wire_size(records[row]) > limit
-        }
+    def _internal_error(self, place: str, error: Exception) -> DocumentError:
+        log.error("Could not label %s", place, exc_info=error)
+        cause = f"{type(error).__name__}: {error}".rstrip(": .")
+        self._fault_run.add(place)
+        if len(self._fault_run) >= MAX_FAULT_RUN:
+            raise FenleiError(
+                f"{MAX_FAULT_RUN} documents in a row could not be labelled, the last at {place} ({cause}). "
+                "Nothing is lost. Roll back the model or the release, and start the worker again."
+            )
+        return DocumentError("internal_error", f"Fenlei failed on this document ({cause}).")
 
 
 def _stand_in_id(batch: Batch, row: int) -> str:
@@ -123,7 +147,3 @@ def _stand_in_id(batch: Batch, row: int) -> str:
         if 0 < len(key := (batch.keys[row] or b"").decode()) <= MAX_ID_LENGTH:
             return key
     return batch.location(row)
-
-
-def _trace_headers(headers: Headers | None) -> Headers | None:
-    return headers and [header for header in headers if header[0].lower().startswith(TRACE_HEADERS)]

@@ -11,9 +11,10 @@ from prometheus_client import CollectorRegistry, ProcessCollector, disable_creat
 
 from fenlei.model import Model
 from fenlei_worker import catalogue
-from fenlei_worker.catalogue import FATES, Metric, Stage
+from fenlei_worker.catalogue import FATES, Comparison, Metric, Stage
 from fenlei_worker.instruments import Instruments
 from fenlei_worker.labelling import TOMBSTONE, Outcome
+from fenlei_worker.quality import Quality
 from fenlei_worker.records import Offsets
 
 
@@ -48,7 +49,9 @@ class Metrics:
         self.registry_up = make.gauge(catalogue.REGISTRY_UP)
         self.registry_up.set(1)
         self._documents = make.counter(catalogue.DOCUMENTS)
-        self._labels = make.counter(catalogue.LABELS)
+        self._dead_letters = make.counter(catalogue.DEAD_LETTERS)
+        self._shadow_documents = make.counter(catalogue.SHADOW_DOCUMENTS)
+        self._quality = Quality(make)
         self._latency = make.array_histogram(catalogue.LATENCY)
         stages = make.histogram(catalogue.STAGES)
         self._stages = {stage: stages.labels(stage) for stage in get_args(Stage)}
@@ -61,8 +64,7 @@ class Metrics:
 
     def set_model(self, model: Model) -> None:
         self.model.show(model)
-        for node in np.unique(model.taxonomy.top):
-            self._labels.labels(model.taxonomy.paths[node])
+        self._quality.set_model(model)
 
     def set_lag(self, lags: Offsets) -> None:
         for partition in self._lagging.keys() - lags.keys():
@@ -87,6 +89,9 @@ class Metrics:
     def count_lost_offsets(self, topic: str, count: int) -> None:
         self._lost_offsets.labels(topic).inc(count)
 
+    def count_shadow(self, result: Comparison, documents: int) -> None:
+        self._shadow_documents.labels(result).inc(documents)
+
     def count(self, outcomes: Sequence[Outcome]) -> None:
         """Count batches that have just been committed."""
         timestamps = np.fromiter(chain.from_iterable(each.batch.timestamps for each in outcomes), np.int64)
@@ -95,11 +100,9 @@ class Metrics:
         timed = timestamps[(timestamps >= 0) & (fates != TOMBSTONE)]
         self._latency.observe(np.maximum(time.time() - timed / 1000, 0))
 
-        labels: Tally[str] = Tally()
-        for outcome in outcomes:
-            labels.update(outcome.labels_by_category)
-        for category, count in labels.items():
-            self._labels.labels(category).inc(count)
+        self._quality.count([findings for outcome in outcomes for findings in outcome.findings])
+        for fault, count in Tally(chain.from_iterable(each.faults for each in outcomes)).items():
+            self._dead_letters.labels(fault).inc(count)
 
         topics = {topic for outcome in outcomes for topic, _ in outcome.batch.next_offsets}
         if len(topics) == 1:

@@ -9,6 +9,8 @@ import time
 from concurrent.futures import Future
 
 from fenlei_worker.health import serve
+from fenlei_worker.probe import probe_broker
+from fenlei_worker.shadow import Shadow
 from fenlei_worker.watcher import POLL_SECONDS, Watcher
 from fenlei_worker.worker import Worker
 
@@ -17,13 +19,19 @@ log = logging.getLogger(__name__)
 STOP_SECONDS = 4.0
 
 
-def run_until_signal(worker: Worker, model: str, redis_url: str, host: str, port: int) -> None:
+def run_until_signal(
+    worker: Worker, model: str, shadow: str | None, redis_url: str, host: str, port: int
+) -> None:
     """Run until SIGTERM or SIGINT. Python serves signals on this thread, so another does the blocking."""
     ended: Future[None] = Future()
 
     def work() -> None:
         try:
+            if shadow:
+                _follow_shadow(worker, shadow, redis_url)
             if _wait_for_model(worker, model, redis_url):
+                probed = (worker.client, worker.settings.input_topics[0], worker.health, worker.stopping)
+                threading.Thread(target=probe_broker, args=probed, name="probe", daemon=True).start()
                 # The collector need not walk through the start-up's objects again after every few batches.
                 gc.freeze()
                 gc.set_threshold(50_000)
@@ -54,13 +62,21 @@ def run_until_signal(worker: Worker, model: str, redis_url: str, host: str, port
     ended.result()
 
 
+def _follow_shadow(worker: Worker, reference: str, redis_url: str) -> None:
+    """The worker never waits for a candidate."""
+    worker.shadow = Shadow(worker.metrics, worker.settings.min_score)
+    watcher = Watcher(reference, redis_url, worker.shadow.adopt, worker.metrics.shadow.count_refusal)
+    watcher.poll()
+    watcher.follow(worker.stopping)
+
+
 def _wait_for_model(worker: Worker, reference: str, redis_url: str) -> bool:
     """False if the worker is stopped first. A worker may well start before Redis, or before the trainer."""
     metrics = worker.metrics
     watcher = Watcher(
         reference, redis_url, worker.adopt, metrics.model.count_refusal, metrics.registry_up.set
     )
-    worker.health.report("waiting for the model")
+    worker.health.report("loading the model")
     while not watcher.poll():
         worker.health.report("waiting for the model")
         if worker.stopping.wait(POLL_SECONDS):

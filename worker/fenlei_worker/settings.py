@@ -25,6 +25,16 @@ class Settings:
     start_from: int = EARLIEST
     delivery: Delivery = "exactly-once"
     instance_id: str | None = None
+    id_field: str | None = None
+    title_field: str | None = None
+    text_field: str | None = None
+    min_score: float | None = None
+    # Each is a node's path, and the topic of its subtree.
+    routes: tuple[tuple[str, str], ...] = ()
+    route_categories: bool = False
+    review_topic: str | None = None
+    keep_fields: tuple[str, ...] | Literal["all"] = ()
+    cloud_events: bool = True
 
     def __post_init__(self) -> None:
         if not self.group or not self.input_topics:
@@ -33,18 +43,30 @@ class Settings:
             check_name("topic", topic)
         if self.instance_id is not None:
             check_name("instance id", self.instance_id)
-        for topic in self.output_topics:
+        if self.min_score is not None and not 0 <= self.min_score <= 1:
+            raise UsageError(f"--min-score is a probability, from 0 to 1; not {self.min_score}.")
+        options: dict[str, str] = {}
+        for option, topic in self._outputs():
             if topic in self.input_topics:
                 raise UsageError(
                     f"The topic {topic} is both an input and an output, so the worker would read its own "
-                    "records for ever. Give --output-topic and --dead-letter-topic names of their own."
+                    f"records for ever. Give {option} another topic."
                 )
-        if self.output_topic == self.dead_letter_topic:
-            raise UsageError(
-                f"Events and dead letters would be mixed on {self.output_topic}. "
-                "Give --dead-letter-topic another name."
-            )
+            if options.setdefault(topic, option) != option:
+                raise UsageError(
+                    f"The records of {options[topic]} and {option} would be mixed on {topic}. "
+                    f"Give {option} another topic."
+                )
 
     @property
     def output_topics(self) -> tuple[str, ...]:
-        return (self.output_topic, self.dead_letter_topic)
+        """All but the categories' topics, which depend on the model."""
+        return tuple(dict.fromkeys(topic for _, topic in self._outputs()))
+
+    def _outputs(self) -> list[tuple[str, str]]:
+        return [
+            ("--output-topic", self.output_topic),
+            ("--dead-letter-topic", self.dead_letter_topic),
+            *([("--review-topic", self.review_topic)] if self.review_topic else []),
+            *(("--route", topic) for _, topic in self.routes),
+        ]

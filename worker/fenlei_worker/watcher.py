@@ -62,7 +62,9 @@ class Watcher:
         try:
             entry = registry.resolve(reference)
             self._report_found(True)
-            if (entry.version, entry.digest) != self._adopted and not self._is_refused(entry):
+            if (entry.version, entry.digest) == self._adopted:
+                self._retry_at = 0.0
+            elif not self._is_refused(entry):
                 self._offer(
                     Model(Bundle.from_bytes(registry.fetch(entry)), entry.name, entry.version, entry.digest)
                 )

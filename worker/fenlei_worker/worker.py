@@ -5,7 +5,7 @@ import threading
 import time
 import uuid
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing, suppress
 
 from fenlei.errors import FenleiError
@@ -14,13 +14,17 @@ from fenlei_worker.clients.errors import Abortable, Broken, Fenced
 from fenlei_worker.clients.interface import EARLIEST, Client, Consumer
 from fenlei_worker.committer import Committer
 from fenlei_worker.delivery import AtLeastOnce, ExactlyOnce
+from fenlei_worker.deployment import Deployment, deploy
 from fenlei_worker.health import Health
 from fenlei_worker.labelling import Labeller
 from fenlei_worker.loop import Loop
 from fenlei_worker.metrics import Metrics
 from fenlei_worker.records import Partition
+from fenlei_worker.renewable import RenewableProducer
+from fenlei_worker.routing import Routes
 from fenlei_worker.settings import Settings
-from fenlei_worker.topics import ensure_topics
+from fenlei_worker.shadow import Shadow
+from fenlei_worker.topics import Topic
 
 log = logging.getLogger(__name__)
 
@@ -35,16 +39,26 @@ class Worker:
         self.metrics = Metrics(settings.input_topics)
         self.health = Health()
         self.stopping = threading.Event()
-        self._client = client
-        self._settings = settings
+        self.client = client
+        self.settings = settings
         self._transactional_id = f"{settings.group}-{settings.instance_id or uuid.uuid4()}"
         self._fences: deque[float] = deque(maxlen=MAX_FENCES)
-        self._offered: Model | None = None
+        self._offered: Deployment | None = None
         self._in_use: Model | None = None
+        self._topics: Mapping[str, Topic] = {}
+        self.shadow: Shadow | None = None
 
     def adopt(self, model: Model) -> None:
-        """Label with this model from the next batch on. Any thread may call it."""
-        self._offered = model
+        """Label with this model from the next batch on. Raises if its routes or topics cannot be had.
+
+        It may wait for Kafka, so another thread than the loop's calls it.
+        """
+        if self._offered:
+            self._offered = deploy(self.client, self.settings, model, self._topics)
+        else:
+            # The first model's topics are made on connecting, which waits for Kafka.
+            self._offered = Deployment(model, Routes(self.settings, model.taxonomy), {})
+            self._announce(model)
 
     def run(self, model: Model | None = None) -> None:
         """Label documents until `stopping` is set; then commit what is in hand and leave the group.
@@ -56,7 +70,6 @@ class Worker:
         while not self.stopping.is_set():
             self.health.report("connecting to Kafka")
             try:
-                self._switch()
                 self._run_connected()
             except (Broken, Abortable) as error:
                 if isinstance(error, Fenced):
@@ -64,49 +77,67 @@ class Worker:
                 log.warning("%s; connecting again", str(error).rstrip("."))
                 self.stopping.wait(RECONNECT_SECONDS)
 
-    def _switch(self) -> Model:
-        model = self._offered
-        assert model
-        if model is not self._in_use:
-            self._in_use = model
-            self.metrics.set_model(model)
-            name = model.name if model.version is None else f"{model.name}@{model.version}"
-            log.info("The model is %s, with the digest %s", name, model.digest)
-        return model
-
     def _run_connected(self) -> None:
-        settings = self._settings
-        topics = ensure_topics(self._client, (*settings.input_topics, *settings.output_topics))
-        limits = {name: topics[name].size_limit for name in settings.output_topics}
+        settings, taken = self.settings, self._offered
+        assert taken
+        # Topics may have changed while the clients were broken.
+        live = deploy(self.client, settings, taken.model, {})
         exactly_once = settings.delivery == "exactly-once"
         with ExitStack() as stack:
-            producer = self._client.producer(limits, self._transactional_id if exactly_once else None)
+            producer = RenewableProducer(
+                self.client, live.size_limits(settings), self._transactional_id if exactly_once else None
+            )
             stack.callback(_close_or_abandon, producer.close)
-            consumer = self._client.consumer(settings.group, settings.instance_id)
+            consumer = self.client.consumer(settings.group, settings.instance_id)
             stack.callback(_close_or_abandon, consumer.close)
             guarantee = ExactlyOnce(producer) if exactly_once else AtLeastOnce(producer, consumer)
             committer = stack.enter_context(closing(Committer(guarantee, self.metrics)))
             stack.callback(self.metrics.set_lag, {})
             stack.callback(self.health.report, "leaving the group")
 
-            inputs = [each for name in settings.input_topics for each in topics[name].partitions]
+            inputs = [each for name in settings.input_topics for each in live.topics[name].partitions]
             self._place_new_group(consumer, inputs)
             consumer.subscribe(settings.input_topics)
             sources = ", ".join(settings.input_topics)
             log.info("Labelling %s into %s, %s", sources, settings.output_topic, settings.delivery)
-            loop = Loop(consumer, Labeller(settings, limits), committer, self.metrics)
+            labeller = Labeller(settings, producer.size_limits, self.shadow.offer if self.shadow else None)
+            self._go_live(live, labeller, producer, committer)
+            loop = Loop(consumer, labeller, committer, self.metrics)
             while not self.stopping.is_set():
-                loop.turn(self._switch())
+                if (offered := self._offered) and offered is not taken:
+                    # The loop deals with a failed commit, and the next turn tries again.
+                    with suppress(Abortable):
+                        self._go_live(offered, labeller, producer, committer)
+                        live = taken = offered
+                loop.turn(live.model)
                 self.health.report(None if loop.in_group else "joining the group")
             with suppress(Abortable):
                 committer.finish()
 
+    def _go_live(
+        self, deployment: Deployment, labeller: Labeller, producer: RenewableProducer, committer: Committer
+    ) -> None:
+        limits = deployment.size_limits(self.settings)
+        if limits.keys() - producer.size_limits.keys():
+            committer.finish()
+            producer.renew(limits)
+        labeller.route(deployment.routes, producer.size_limits)
+        self._topics = deployment.topics
+        self._announce(deployment.model)
+
+    def _announce(self, model: Model) -> None:
+        if model is not self._in_use:
+            self._in_use = model
+            self.metrics.set_model(model)
+            name = model.name if model.version is None else f"{model.name}@{model.version}"
+            log.info("The model is %s, with the digest %s", name, model.digest)
+
     def _place_new_group(self, consumer: Consumer, partitions: list[Partition]) -> None:
         """Commit the starting point, so that a restart does not skip to a later `latest`."""
-        if self._settings.start_from != EARLIEST and not consumer.committed(partitions):
+        if self.settings.start_from != EARLIEST and not consumer.committed(partitions):
             # The broker refuses this once the group has a member, which has then done it.
             with suppress(Abortable):
-                consumer.commit(consumer.offsets_at(partitions, self._settings.start_from))
+                consumer.commit(consumer.offsets_at(partitions, self.settings.start_from))
 
     def _count_fence(self) -> None:
         self._fences.append(time.monotonic())

@@ -1,5 +1,6 @@
 """`fenlei worker`."""
 
+import re
 from datetime import UTC, datetime
 from typing import Annotated
 
@@ -14,6 +15,11 @@ from fenlei_worker.clients.interface import EARLIEST, LATEST
 from fenlei_worker.settings import DEAD_LETTER_TOPIC, GROUP, INPUT_TOPIC, OUTPUT_TOPIC, Delivery, Settings
 
 
+def _split_routes(_: object, text: str) -> list[str]:
+    """In a variable, spaces part the routes, but a path may have spaces too."""
+    return [route.strip() for route in re.findall(r".*?=[^\s=]+(?=\s|$)|\S.*", text)]
+
+
 def worker(
     *,
     model: str,
@@ -22,6 +28,16 @@ def worker(
     input_topic: Annotated[tuple[str, ...], Parameter(show_default=" ".join)] = (INPUT_TOPIC,),
     output_topic: str = OUTPUT_TOPIC,
     dead_letter_topic: str = DEAD_LETTER_TOPIC,
+    route: Annotated[tuple[str, ...], Parameter(env_var_split=_split_routes)] = (),
+    route_categories: bool = False,
+    review_topic: str | None = None,
+    keep_fields: tuple[str, ...] = (),
+    no_cloudevents: bool = False,
+    id_field: str | None = None,
+    title_field: str | None = None,
+    text_field: str | None = None,
+    min_score: float | None = None,
+    shadow: str | None = None,
     start_from: str = "earliest",
     delivery: Delivery = "exactly-once",
     instance_id: str | None = None,
@@ -43,6 +59,26 @@ def worker(
         Where events go.
     dead_letter_topic
         Where records go that are not documents.
+    route
+        `PATH=TOPIC` also copies there the events labelled with that node or one below it. May repeat.
+    route_categories
+        Also copy events to one topic for each top-level category. `fenlei inspect` lists them.
+    review_topic
+        Also copy `unsure` events here, with their title and text.
+    keep_fields
+        Input fields to carry in the event's `document`, as `url,meta.source`, or `all`.
+    no_cloudevents
+        Leave the CloudEvents headers out, which is faster on very short documents.
+    id_field
+        The id's field, as a name or a dotted path.
+    title_field
+        The title's field, likewise.
+    text_field
+        The text's field, likewise.
+    min_score
+        An event whose best score is lower is `unsure`. By default the bundle's own.
+    shadow
+        A candidate model, such as `news@shadow`, whose agreement on a sample becomes a metric.
     start_from
         Where a new group starts: `earliest`, `latest`, or a time such as `2027-01-01T08:00+08:00`.
     delivery
@@ -54,10 +90,24 @@ def worker(
     metrics_port
         Their port; 0 takes a free one.
     """
-    inputs = dict.fromkeys(name for names in input_topic for name in names.split(",") if name)
-    start = _starting_time(start_from)
+    kept = _listed(keep_fields)
     settings = Settings(
-        group, tuple(inputs), output_topic, dead_letter_topic, start, delivery, instance_id or None
+        group=group,
+        input_topics=_listed(input_topic),
+        output_topic=output_topic,
+        dead_letter_topic=dead_letter_topic,
+        start_from=_starting_time(start_from),
+        delivery=delivery,
+        instance_id=instance_id or None,
+        id_field=id_field,
+        title_field=title_field,
+        text_field=text_field,
+        min_score=min_score,
+        routes=_routes(route),
+        route_categories=route_categories,
+        review_topic=review_topic or None,
+        keep_fields="all" if kept == ("all",) else kept,
+        cloud_events=not no_cloudevents,
     )
     client = (kafka or KafkaOptions()).connect()
 
@@ -65,7 +115,23 @@ def worker(
     from fenlei_worker.worker import Worker
 
     start_logging()
-    run_until_signal(Worker(client, settings), model, redis_url, metrics_host, metrics_port)
+    run_until_signal(Worker(client, settings), model, shadow, redis_url, metrics_host, metrics_port)
+
+
+def _listed(values: tuple[str, ...]) -> tuple[str, ...]:
+    names = (name.strip() for value in values for name in value.split(","))
+    return tuple(dict.fromkeys(filter(None, names)))
+
+
+def _routes(texts: tuple[str, ...]) -> tuple[tuple[str, str], ...]:
+    """A topic's name has no `=`, so a path may."""
+    routes = tuple(
+        (path.strip(), topic.strip()) for path, _, topic in (text.rpartition("=") for text in texts)
+    )
+    for text, route in zip(texts, routes, strict=True):
+        if not all(route):
+            raise UsageError(f"--route takes PATH=TOPIC, such as 体育/足球=news.football; not {text!r}.")
+    return routes
 
 
 def _starting_time(text: str) -> int:

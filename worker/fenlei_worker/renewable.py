@@ -1,0 +1,40 @@
+"""A producer that can take on new topics without the worker's leaving its group."""
+
+import threading
+from collections.abc import Mapping, Sequence
+
+from fenlei_worker.clients.interface import Client, Membership
+from fenlei_worker.records import Offsets, Record
+
+
+class RenewableProducer:
+    """Both clients fix their batch and request sizes from the topics' limits when a producer is made."""
+
+    def __init__(self, client: Client, size_limits: Mapping[str, int], transactional_id: str | None) -> None:
+        self._client, self._transactional_id = client, transactional_id
+        self.size_limits = size_limits
+        self._producer = client.producer(size_limits, transactional_id)
+
+    def renew(self, size_limits: Mapping[str, int]) -> None:
+        """Add topics. Nothing may be in flight."""
+        self.size_limits = {**self.size_limits, **size_limits}
+        old, self._producer = self._producer, self._client.producer(self.size_limits, self._transactional_id)
+        threading.Thread(target=old.close, name="closer", daemon=True).start()
+
+    def begin(self) -> None:
+        self._producer.begin()
+
+    def write(self, records: Sequence[Record]) -> None:
+        self._producer.write(records)
+
+    def flush(self) -> None:
+        self._producer.flush()
+
+    def commit(self, offsets: Offsets, membership: Membership) -> None:
+        self._producer.commit(offsets, membership)
+
+    def abort(self) -> None:
+        self._producer.abort()
+
+    def close(self) -> None:
+        self._producer.close()
