@@ -1,4 +1,4 @@
-"""Asks the cluster for a sign of life. A consumer whose broker has gone only seems to have nothing to read."""
+"""Asks the cluster for a sign of life. To a consumer, a broker that has gone looks like a quiet topic."""
 
 import threading
 from contextlib import closing, suppress

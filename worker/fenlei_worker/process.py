@@ -63,7 +63,7 @@ def run_until_signal(
 
 
 def _follow_shadow(worker: Worker, reference: str, redis_url: str) -> None:
-    """The worker never waits for a candidate."""
+    """A candidate that is missing or damaged does not hold the worker up."""
     worker.shadow = Shadow(worker.metrics, worker.settings.min_score)
     watcher = Watcher(reference, redis_url, worker.shadow.adopt, worker.metrics.shadow.count_refusal)
     watcher.poll()

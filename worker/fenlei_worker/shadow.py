@@ -68,7 +68,7 @@ def _first_nodes(labelled: Labelled) -> list[int]:
     starts, ends = labelled.label_offsets[:-1], labelled.label_offsets[1:]
     nodes = np.full(starts.size, _NO_LABEL)
     nodes[starts < ends] = labelled.label_nodes[starts[starts < ends]]
-    return nodes.tolist()
+    return list(nodes.tolist())
 
 
 def _same(model: Model, node: int, candidate: Model, other: int) -> bool:
