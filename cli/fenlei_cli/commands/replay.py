@@ -1,0 +1,54 @@
+"""`fenlei replay`."""
+
+import logging
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from fenlei_cli.kafka_options import KafkaOptions
+from fenlei_cli.logs import start_logging
+from fenlei_worker.replay import Left, Replay
+from fenlei_worker.settings import DEAD_LETTER_TOPIC, GROUP
+
+
+def replay(
+    *,
+    dead_letter_topic: Annotated[str, Parameter(alias="--topic")] = DEAD_LETTER_TOPIC,
+    group: str = GROUP,
+    to: str | None = None,
+    dry_run: bool = False,
+    kafka: KafkaOptions | None = None,
+) -> None:
+    """Return each dead letter once to the topic that it came from, with its key and headers.
+
+    Parameters
+    ----------
+    dead_letter_topic
+        Where the worker puts its dead letters.
+    group
+        The workers' group. Progress is kept in the group of this name and `-replay`.
+    to
+        Send every letter to this topic instead.
+    dry_run
+        Count the letters, and send none.
+    """
+    start_logging(client_level=logging.CRITICAL)
+    left = 0
+
+    def report(letter: Left) -> None:
+        nonlocal left
+        left += 1
+        print(f"Left {letter.location}: {letter.reason}.")
+
+    job = Replay((kafka or KafkaOptions()).connect(), dead_letter_topic, f"{group}-replay", to)
+    counts = job.survey(report) if dry_run else job.run(report)
+    for topic, count in sorted(counts.items()):
+        print(f"{'Would return' if dry_run else 'Returned'} {_letters(count)} to {topic}.")
+    if left:
+        print(f"{_letters(left)} cannot be sent again.")
+    elif not counts:
+        print(f"There are no new dead letters on {dead_letter_topic}.")
+
+
+def _letters(count: int) -> str:
+    return f"{count:,} dead letter{'' if count == 1 else 's'}"
