@@ -15,9 +15,11 @@ COMMANDS = {
     "evaluate": "Score a model on labelled documents.",
     "classify": "Label documents from a file, standard input or --text.",
     "publish": "Store a bundle in Redis as the next version of a model.",
+    "models": "List, promote, roll back, fetch and prune the registry's models.",
     "worker": "Label documents from Kafka.",
     "send": "Produce a file's documents to Kafka.",
     "tail": "Watch the events on a topic.",
+    "replay": "Send dead letters through again.",
 }
 
 app = App(

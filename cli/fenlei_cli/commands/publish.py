@@ -4,11 +4,19 @@ from pathlib import Path
 
 from fenlei.defaults import DEFAULT_REDIS_URL, LIVE_ALIAS
 from fenlei.errors import BundleError, UsageError
+from fenlei.registry import Registry
+from fenlei_cli.gate import Check, Force, Gate
 from fenlei_cli.options import RedisUrl
 
 
 def publish(
-    file: Path, *, name: str, alias: str = LIVE_ALIAS, redis_url: RedisUrl = DEFAULT_REDIS_URL
+    file: Path,
+    *,
+    name: str,
+    alias: str = LIVE_ALIAS,
+    check: Check = None,
+    force: Force = False,
+    redis_url: RedisUrl = DEFAULT_REDIS_URL,
 ) -> None:
     """Store a bundle in Redis as the next version of a model.
 
@@ -25,21 +33,23 @@ def publish(
         data = file.read_bytes()
     except OSError as error:
         raise UsageError(f"Cannot read {file}: {error.strerror}.") from None
-    publish_bundle(data, name, alias, redis_url)
+    publish_bundle(data, name, alias, redis_url, check=check, force=force)
 
 
 def publish_bundle(
-    data: bytes, name: str, alias: str = LIVE_ALIAS, redis_url: str = DEFAULT_REDIS_URL
+    data: bytes,
+    name: str,
+    alias: str = LIVE_ALIAS,
+    redis_url: str = DEFAULT_REDIS_URL,
+    *,
+    check: Path | None = None,
+    force: bool = False,
 ) -> None:
-    """Publish bytes that a worker could load, and print the version that they became."""
-    from fenlei.bundle import Bundle
-    from fenlei.model import Model
-    from fenlei.registry import Registry
-
+    """Publish bytes that pass the gate, and print the version that they became."""
     with Registry(redis_url) as registry:
+        gate = Gate(registry, name, alias, check, force)
         try:
-            Model(Bundle.from_bytes(data), name)
+            entry = gate.admit(data, lambda index: registry.publish(name, data, alias, judged=index))
         except BundleError as error:
             raise BundleError(f"Nothing was published. {error}") from None
-        entry = registry.publish(name, data, alias)
     print(f"Published {entry} (digest {entry.digest}); {name}@{alias} now points at it.")

@@ -3,6 +3,7 @@
 Readers ignore fields that they do not know. A change that an older release would misread raises `FORMAT`.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Self
@@ -10,9 +11,15 @@ from typing import Self
 import msgspec
 from msgspec import Struct
 
-from fenlei.errors import BundleError, FenleiError
+from fenlei.errors import BundleError, FenleiError, UsageError
+from fenlei.registry.reference import Reference
 
 FORMAT = 1
+STATE_PATTERN = "fenlei:{*}:state"
+
+
+class ModelNotFound(UsageError):
+    """The registry has no such name, version or alias."""
 
 
 class Keys:
@@ -24,6 +31,7 @@ class Keys:
         self.versions = f"{self._prefix}:versions"
         self.aliases = f"{self._prefix}:aliases"
         self.moves = f"{self._prefix}:moves"
+        self.index = (self.state, self.versions, self.aliases)
 
     def upload(self, upload_id: str) -> str:
         """Chunks on their way in. They expire unless they become a version."""
@@ -57,6 +65,26 @@ class Move(Struct, frozen=True):
     version: int
     previous: int | None
     at: datetime
+    id: str = ""  # Lets the mover see that it is done, where Redis's reply was lost.
+
+
+def decode_moves(name: str, moves: Iterable[bytes]) -> list[Move]:
+    try:
+        return [msgspec.json.decode(move, type=Move) for move in moves]
+    except (ValueError, msgspec.DecodeError):
+        raise FenleiError(f"The registry's history of the model {name} is damaged.") from None
+
+
+def rollback_target(moves: Iterable[Move], alias: str) -> int | None:
+    """Where `alias` stood before the last of its moves that has not been undone."""
+    earlier: list[int | None] = []
+    for move in moves:
+        if move.alias == alias:
+            if move.action == "rollback":
+                del earlier[-1:]
+            else:
+                earlier.append(move.previous)
+    return earlier[-1] if earlier else None
 
 
 @dataclass
@@ -80,6 +108,19 @@ class Index:
             return cls(name, max([int(state.get(b"last_version", 0)), *manifests]), manifests, targets)
         except ValueError:
             raise FenleiError(f"The registry's index of the model {name} is damaged.") from None
+
+    def manifest_at(self, alias: str) -> bytes | None:
+        """Tells versions apart even where a flushed Redis has used a number twice."""
+        return self.manifests.get(self.aliases.get(alias, 0))
+
+    def find(self, reference: Reference) -> Entry:
+        target = reference.target
+        version = self.aliases.get(target) if isinstance(target, str) else target
+        if version is None or version not in self.manifests:
+            choices = [*self.aliases, *sorted(self.manifests)[-3:]]
+            known = ", ".join(f"{self.name}@{each}" for each in choices)
+            raise ModelNotFound(f"The registry has no {reference}. Try one of these: {known}.")
+        return self.entry(version)
 
     def entry(self, version: int) -> Entry:
         try:

@@ -1,34 +1,46 @@
-"""Publishing and reading versions. Every change is one transaction, so nobody sees half of one."""
+"""Changing the registry. Every change is one transaction, so nobody sees half of one."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime
 from hashlib import sha256
-from typing import Any, Self
+from typing import Any, TypeVar
 from uuid import uuid4
 
 import msgspec
 
 from fenlei.bundle import digest_of
-from fenlei.defaults import DEFAULT_REDIS_URL, LIVE_ALIAS
+from fenlei.defaults import LIVE_ALIAS
 from fenlei.errors import BundleError, FenleiError, UsageError
-from fenlei.registry.connection import Connection
-from fenlei.registry.layout import FORMAT, Entry, Index, Keys, Move
+from fenlei.registry.layout import (
+    FORMAT,
+    Entry,
+    Index,
+    Keys,
+    ModelNotFound,
+    Move,
+    decode_moves,
+    rollback_target,
+)
+from fenlei.registry.reader import Reader
 from fenlei.registry.reference import Reference
 
 CHUNK_BYTES = 1024 * 1024
 UPLOAD_SECONDS = 300
 
-
-class ModelNotFound(UsageError):
-    """The registry has no such name, version or alias."""
+Result = TypeVar("Result")
 
 
-class Registry:
-    """Stores bundles as opaque bytes, and runs nothing that it reads."""
+class LiveMoved(FenleiError):
+    """`live` is no longer the version that the change was judged against. Nothing was changed."""
 
-    def __init__(self, url: str = DEFAULT_REDIS_URL) -> None:
-        self._connection = Connection(url)
 
-    def publish(self, name: str, data: bytes, alias: str = LIVE_ALIAS) -> Entry:
+class Registry(Reader):
+    """`judged` is the index that the caller's checks saw. The change is made only if `live` still is so."""
+
+    def publish(
+        self, name: str, data: bytes, alias: str = LIVE_ALIAS, *, judged: Index | None = None
+    ) -> Entry:
         """Store `data` as the next version, and point `alias` at it."""
         Reference(name, alias)
         keys, upload_id = Keys(name), uuid4().hex
@@ -36,87 +48,118 @@ class Registry:
         starts = range(0, len(data) or 1, CHUNK_BYTES)
         digest, checksum = digest_of(data), sha256(data).hexdigest()
 
-        def commit(redis: Any) -> Entry:
-            """Runs again when another publisher came first, or when the connection broke."""
-            uploaded = redis.hlen(upload)
-            index = Index.decode(name, *map(redis.hgetall, (keys.state, keys.versions, keys.aliases)))
-            if uploaded != len(starts):
-                for entry in map(index.entry, sorted(index.manifests, reverse=True)):
-                    if entry.upload_id == upload_id:  # It was committed, and only the reply was lost.
-                        return entry
+        def commit(redis: Any, index: Index) -> Entry:
+            if redis.hlen(upload) != len(starts):
+                for version, manifest in index.manifests.items():
+                    if upload_id.encode() in manifest:  # It was committed, and only the reply was lost.
+                        return index.entry(version)
                 raise FenleiError("Redis lost part of the upload, and nothing was published. Publish again.")
+            _require_unmoved(index, judged)
             version, now = index.last_version + 1, datetime.now(UTC)
             entry = Entry(name, version, digest, len(data), now, checksum, upload_id, len(starts))
-            move = Move("publish", alias, version, index.aliases.get(alias), now)
             redis.multi()
             redis.rename(upload, chunks)
             redis.persist(chunks)
             redis.hset(keys.state, mapping={"format": FORMAT, "last_version": version})
             redis.hset(keys.versions, version, msgspec.json.encode(entry))
-            redis.hset(keys.aliases, alias, version)
-            redis.rpush(keys.moves, msgspec.json.encode(move))
+            _record(redis, keys, Move("publish", alias, version, index.aliases.get(alias), now, upload_id))
             return entry
 
         with self._connection.client() as client:
             for number, start in enumerate(starts):
                 chunk = data[start : start + CHUNK_BYTES]
                 client.pipeline().hset(upload, number, chunk).expire(upload, UPLOAD_SECONDS).execute()
-            watched = (keys.state, keys.versions, keys.aliases, upload)
-            published: Entry = client.transaction(commit, *watched, value_from_callable=True)
-        return published
+            try:
+                return self._change(name, commit, upload)
+            except LiveMoved:
+                client.unlink(upload)
+                raise
 
-    def versions(self, name: str) -> list[Entry]:
-        """Oldest first."""
-        index = self._index(name)
-        return [index.entry(version) for version in sorted(index.manifests)]
+    def promote(self, entry: Entry, alias: str = LIVE_ALIAS, *, judged: Index | None = None) -> Move:
+        """Point `alias` at a version. Where it is there already, nothing is recorded."""
 
-    def aliases(self, name: str) -> dict[str, int]:
-        return self._index(name).aliases
+        def choose(index: Index, _: list[Move]) -> int:
+            _require_unmoved(index, judged)
+            if index.find(Reference(entry.name, entry.version)) != entry:
+                raise ModelNotFound(f"{entry} has become another bundle: Redis was flushed. Look again.")
+            return entry.version
 
-    def resolve(self, reference: Reference) -> Entry:
-        """The version that `reference` names now. One round trip, so cheap enough to poll."""
-        index, target = self._index(reference.name), reference.target
-        version = index.aliases.get(target) if isinstance(target, str) else target
-        if version is None or version not in index.manifests:
-            known = ", ".join(f"{index.name}@{each}" for each in [*index.aliases, max(index.manifests)])
-            raise ModelNotFound(f"The registry has no {reference}. Try one of these: {known}.")
-        return index.entry(version)
+        return self._move(Reference(entry.name, alias), "promote", choose)
 
-    def fetch(self, entry: Entry) -> bytes:
-        """The bytes that were published, or `BundleError`."""
-        key, chunks = Keys(entry.name).chunks(entry.upload_id), []
+    def rollback(self, name: str, alias: str = LIVE_ALIAS) -> Move:
+        """Undo the last move of `alias`. Each further rollback undoes the one before."""
+
+        def choose(index: Index, moves: list[Move]) -> int:
+            version = rollback_target(moves, alias)
+            instead = f"Choose a version with `fenlei models promote {name}@VERSION`."
+            if version is None:
+                raise UsageError(f"{name}@{alias} has no earlier version to go back to. {instead}")
+            if version not in index.manifests:
+                raise ModelNotFound(
+                    f"{name}@{alias} would go back to version {version}, now pruned. {instead}"
+                )
+            self.fetch(index.entry(version))  # Workers could not follow the alias to a damaged version.
+            return version
+
+        return self._move(Reference(name, alias), "rollback", choose)
+
+    def prune(self, name: str, keep: int) -> list[int]:
+        """Remove all but the newest `keep` versions, the aliases' own, and those of their next rollbacks."""
+        if keep < 0:
+            raise UsageError("--keep takes the number of newest versions to keep: 0 or more.")
+        keys, chosen = Keys(Reference(name).name), set()
+
+        def commit(redis: Any, index: Index) -> list[int]:
+            moves = decode_moves(name, redis.lrange(keys.moves, 0, -1))
+            needed = {*index.aliases.values(), *(rollback_target(moves, alias) for alias in index.aliases)}
+            older = sorted(self._published(index).manifests, reverse=True)[keep:]
+            unneeded = {version for version in older if version not in needed}
+            chosen.update(unneeded)
+            redis.multi()
+            for version in unneeded:
+                with suppress(BundleError):
+                    redis.unlink(keys.chunks(index.entry(version).upload_id))
+                redis.hdel(keys.versions, version)
+            return sorted(unneeded | (chosen - index.manifests.keys()))
+
+        return self._change(name, commit)
+
+    def _move(self, reference: Reference, action: str, choose: Callable[[Index, list[Move]], int]) -> Move:
+        name, alias = reference.name, str(reference.target)
+        keys, move_id = Keys(name), uuid4().hex
+
+        def commit(redis: Any, index: Index) -> Move:
+            moves = decode_moves(name, redis.lrange(keys.moves, 0, -1))
+            if done := [move for move in moves if move.id == move_id]:
+                return done[0]
+            version = choose(self._published(index), moves)
+            move = Move(action, alias, version, index.aliases.get(alias), datetime.now(UTC), move_id)
+            redis.multi()
+            if move.version != move.previous:
+                _record(redis, keys, move)
+            return move
+
+        return self._change(name, commit)
+
+    def _change(self, name: str, commit: Callable[[Any, Index], Result], *watched: str) -> Result:
+        """`commit` runs again when another change came first, or when the connection broke."""
+        keys = Keys(name)
         with self._connection.client() as client:
-            for number in range(entry.chunk_count):
-                if (chunk := client.hget(key, number)) is None:
-                    raise BundleError(
-                        f"Part of {entry} is missing from Redis. Publish it again, "
-                        "and run Redis with `maxmemory-policy noeviction`."
-                    )
-                chunks.append(chunk)
-        data = b"".join(chunks)
-        if sha256(data).hexdigest() != entry.sha256:
-            raise BundleError(f"{entry} in Redis does not match its checksum. Publish it again.")
-        return data
-
-    def close(self) -> None:
-        self._connection.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def _index(self, name: str) -> Index:
-        keys = Keys(Reference(name).name)
-        with self._connection.client() as client:
-            hashes = (
-                client.pipeline().hgetall(keys.state).hgetall(keys.versions).hgetall(keys.aliases).execute()
+            result: Result = client.transaction(
+                lambda redis: commit(redis, Index.decode(name, *map(redis.hgetall, keys.index))),
+                *keys.index,
+                keys.moves,
+                *watched,
+                value_from_callable=True,
             )
-        index = Index.decode(name, *hashes)
-        if not index.manifests:
-            raise ModelNotFound(
-                f"Redis at {self._connection.address} has no model named {name}. "
-                f"Publish one with `fenlei publish FILE --name {name}`."
-            )
-        return index
+        return result
+
+
+def _record(redis: Any, keys: Keys, move: Move) -> None:
+    redis.hset(keys.aliases, move.alias, move.version)
+    redis.rpush(keys.moves, msgspec.json.encode(move))
+
+
+def _require_unmoved(index: Index, judged: Index | None) -> None:
+    if judged is not None and index.manifest_at(LIVE_ALIAS) != judged.manifest_at(LIVE_ALIAS):
+        raise LiveMoved(f"{index.name}@{LIVE_ALIAS} moved during the checks, so nothing was changed.")
