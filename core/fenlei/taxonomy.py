@@ -141,4 +141,4 @@ class Taxonomy:
 
 
 def _key(label: str) -> str:
-    return escape(label.replace("https://", "http://", 1))
+    return escape(label).replace("https:／／", "http:／／", 1)

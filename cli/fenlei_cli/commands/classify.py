@@ -3,11 +3,15 @@
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
 
 from fenlei.defaults import DEFAULT_REDIS_URL
 from fenlei.documents import Document
 from fenlei.errors import UsageError
 from fenlei.loading import load
+from fenlei_cli.corpus_options import CorpusOptions, notify
 from fenlei_cli.options import ModelName, RedisUrl
 from fenlei_cli.terminal import print_events
 from fenlei_trainer.corpus import read_documents
@@ -17,10 +21,11 @@ _BATCH_DOCUMENTS, _BATCH_CHARACTERS = 4000, 1 << 20
 
 def classify(
     model: ModelName,
-    file: Path | None = None,
+    file: Annotated[Path | None, Parameter(allow_leading_hyphen=True)] = None,
     *,
     text: str | None = None,
     json: bool = False,
+    reading: CorpusOptions | None = None,
     redis_url: RedisUrl = DEFAULT_REDIS_URL,
 ) -> None:
     """Label documents: one event a line, in input order, or a table on a terminal.
@@ -28,7 +33,7 @@ def classify(
     Parameters
     ----------
     file
-        JSON Lines, plain or compressed. Without it, standard input.
+        Documents in any corpus format, or a text on each line. Without it, standard input.
     text
         Label this one text instead.
     json
@@ -39,7 +44,8 @@ def classify(
     if text is None and file is None and sys.stdin.isatty():
         raise UsageError("There is nothing to classify: give a file or --text, or pipe documents in.")
     loaded = load(model, redis_url)
-    documents = (each for each, _ in read_documents(file)) if text is None else [Document("1", text=text)]
+    in_file = (document for document, _ in read_documents(file, reading, notify))
+    documents = in_file if text is None else [Document("1", text=text)]
     for batch in _batches(documents):
         labelled = loaded.label(batch)
         if sys.stdout.isatty() and not json:

@@ -7,6 +7,7 @@ import msgspec
 
 from fenlei.defaults import DEFAULT_REDIS_URL
 from fenlei.loading import load
+from fenlei_cli.corpus_options import CorpusOptions, notify
 from fenlei_cli.options import ModelName, RedisUrl
 from fenlei_cli.terminal import console, number, plain, table
 from fenlei_trainer import evaluation
@@ -14,7 +15,12 @@ from fenlei_trainer.corpus import read_corpus
 
 
 def evaluate(
-    model: ModelName, corpus: Path, *, json: bool = False, redis_url: RedisUrl = DEFAULT_REDIS_URL
+    model: ModelName,
+    corpus: Path,
+    *,
+    json: bool = False,
+    reading: CorpusOptions | None = None,
+    redis_url: RedisUrl = DEFAULT_REDIS_URL,
 ) -> None:
     """Score a model on labelled documents: overall, and by method, level and label.
 
@@ -25,7 +31,9 @@ def evaluate(
     json
         Print JSON, with scores from 0 to 1.
     """
-    result = evaluation.evaluate(load(model, redis_url), read_corpus([corpus]))
+    loaded = load(model, redis_url)
+    examples = read_corpus([corpus], reading, notify, taxonomy=loaded.taxonomy, strict=False)
+    result = evaluation.evaluate(loaded, examples)
     if result.unknown_labels:
         shown = plain(", ".join(result.unknown_labels[:5]))
         count = len(result.unknown_labels)

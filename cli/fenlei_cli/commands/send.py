@@ -6,8 +6,10 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from fenlei_cli.corpus_options import CorpusOptions, notify
 from fenlei_cli.kafka_options import KafkaOptions
 from fenlei_cli.logs import start_logging
+from fenlei_trainer.corpus import read_documents
 from fenlei_worker.settings import INPUT_TOPIC
 
 
@@ -15,6 +17,7 @@ def send(
     file: Annotated[Path, Parameter(allow_leading_hyphen=True)],
     *,
     topic: str = INPUT_TOPIC,
+    reading: CorpusOptions | None = None,
     kafka: KafkaOptions | None = None,
 ) -> None:
     """Produce a file's documents to Kafka, each with its id as the key.
@@ -22,15 +25,14 @@ def send(
     Parameters
     ----------
     file
-        JSON Lines, which may be compressed; `-` is standard input.
+        Documents in any corpus format; `-` is standard input.
     topic
         Created if it is missing.
     """
-    from fenlei_trainer.corpus import read_documents
     from fenlei_worker.feeds import send_documents
 
     # A failure ends the command with one message, which the clients' logs would bury.
     start_logging(client_level=logging.CRITICAL)
-    documents = ((document.id, value) for document, value in read_documents(file))
+    documents = ((document.id, value) for document, value in read_documents(file, reading, notify))
     count = send_documents((kafka or KafkaOptions()).connect(), topic, documents)
     print(f"Sent {count:,} document{'' if count == 1 else 's'} to {topic}.")

@@ -9,6 +9,7 @@ from fenlei.defaults import DEFAULT_REDIS_URL
 from fenlei.errors import UsageError
 from fenlei.registry import Reference
 from fenlei_cli.commands.publish import publish_bundle
+from fenlei_cli.corpus_options import CorpusOptions, TrainingFiles, notify
 from fenlei_cli.files import check_writable, write_whole
 from fenlei_cli.options import RedisUrl
 from fenlei_cli.terminal import progress_bars
@@ -24,6 +25,8 @@ def train(
     seed: Annotated[int, Parameter(validator=validators.Number(gte=0))] = 0,
     hierarchy: Strategy = "bottom-up",
     as_published: bool = False,
+    files: TrainingFiles | None = None,
+    reading: CorpusOptions | None = None,
     redis_url: RedisUrl = DEFAULT_REDIS_URL,
 ) -> None:
     """Train a model bundle from labelled documents.
@@ -31,7 +34,7 @@ def train(
     Parameters
     ----------
     corpus
-        JSON Lines files, plain or compressed, whose documents have `labels`.
+        Labelled documents: JSON, CSV, TSV, workbooks, fastText lines or a folder for each class.
     output
         The bundle file to write.
     publish
@@ -54,9 +57,13 @@ def train(
     if publish is not None:
         Reference(publish)
     options = Options(seed=seed, hierarchy=hierarchy, as_published=as_published)
-    examples = read_corpus(corpus)
+    files = files or TrainingFiles()
+    taxonomy, phrases, stopwords = files.read_taxonomy(), files.read_phrases(), files.read_stopwords()
+    examples = read_corpus(corpus, reading, notify, taxonomy=taxonomy)
     with progress_bars() as progress:
-        bundle = training.train(examples, options, progress)
+        bundle = training.train(
+            examples, options, progress, taxonomy=taxonomy, phrases=phrases, stopwords=stopwords
+        )
     data = bundle.to_bytes()
     if output is not None:
         write_whole(output, data)

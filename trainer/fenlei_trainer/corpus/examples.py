@@ -1,0 +1,102 @@
+"""Reads labelled documents."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from pathlib import Path
+
+from msgspec import Struct
+
+from fenlei.documents import Document
+from fenlei.errors import UsageError
+from fenlei.taxonomy import Taxonomy
+from fenlei_trainer.corpus.corrections import replaced
+from fenlei_trainer.corpus.formats import read_rows
+from fenlei_trainer.corpus.label_fields import Written, written_labels
+from fenlei_trainer.corpus.label_paths import LabelPaths
+from fenlei_trainer.corpus.reading import Notify, Reading, Row, Run, ignore, place
+
+
+class Example(Struct):
+    """A training document. No labels means "none of these"."""
+
+    document: Document
+    labels: list[str]
+
+
+def read_corpus(
+    paths: Iterable[Path],
+    reading: Reading | None = None,
+    notify: Notify = ignore,
+    *,
+    taxonomy: Taxonomy | None = None,
+    strict: bool = True,
+) -> list[Example]:
+    """With a taxonomy, labels become its paths; one that it lacks is an error unless `strict` is off."""
+    run = Run(reading, notify, labelled=True)
+    rows = [each for path in paths for each in _labelled_rows(path, run)]
+    label_paths = LabelPaths((written for _, written in rows), run.reading, taxonomy, strict)
+    paths_of = cache(label_paths.paths)
+    examples, places = [], []
+    for row, written in rows:
+        try:
+            examples.append(Example(row.document, list(paths_of(written))))
+            places.append(place(row.file, row.line))
+        except UsageError as error:
+            run.reject(row.file, row.line, f"{error}{_numbers_hint([written], run.reading)}")
+    dropped = replaced([example.document for example in examples])
+    for number in sorted(dropped):
+        run.count(
+            "Documents replaced by a later one with the same id and nearly the same text", places[number]
+        )
+    for cell in label_paths.kept_whole:
+        row = next(row for row, written in rows if isinstance(written, str) and written.strip() == cell)
+        run.count(
+            "Cells read as one label, which --label-separator would split",
+            f"{place(row.file, row.line)}: {cell}",
+        )
+    examples = [example for number, example in enumerate(examples) if number not in dropped]
+    labels = {label for example in examples for label in example.labels}
+    if taxonomy is not None and strict:
+        for node, path in zip(taxonomy.nodes, taxonomy.paths, strict=True):
+            if node.retired and path in labels:
+                run.count("Labels in use that the taxonomy has retired", f"{path} ({node.id})")
+    run.report()
+    if hint := _numbers_hint(labels.difference(taxonomy.paths if taxonomy else ()), run.reading):
+        notify(hint.strip())
+    return examples
+
+
+def resolve_labels(examples: Sequence[Example], taxonomy: Taxonomy) -> list[Example]:
+    """The examples as a model with this taxonomy labels them. A label that it lacks stays as it is."""
+
+    @cache
+    def current(label: str) -> str:
+        return label if (node := taxonomy.find(label)) is None else taxonomy.paths[node]
+
+    return [Example(each.document, list(dict.fromkeys(map(current, each.labels)))) for each in examples]
+
+
+def _labelled_rows(path: Path, run: Run) -> Iterator[tuple[Row, Written]]:
+    rows = list(read_rows(path, run))
+    # Label Studio leaves the label out of a task that nobody has done.
+    from_label_studio = any(
+        isinstance(row.fields, bytes) and b'"annotation_id"' in row.fields for row in rows
+    )
+    for row in rows:
+        try:
+            written = written_labels(row, run.reading, from_label_studio=from_label_studio)
+        except UsageError as error:
+            run.reject(row.file, row.line, error)
+            continue
+        row.fields = b""  # only the document is needed from here on
+        if written is None:
+            run.count("Rows skipped because no person has labelled them yet", place(row.file, row.line))
+        else:
+            yield row, written
+
+
+def _numbers_hint(labels: Iterable[Written], reading: Reading) -> str:
+    written = ["".join(label).strip() for label in labels]
+    if written and all(map(str.isdigit, written)) and not reading.label_names:
+        return " The labels are numbers: --label-names FILE gives them names."
+    return ""

@@ -1,0 +1,80 @@
+"""A folder for each class, nested for a hierarchy, with a file for each document."""
+
+import io
+from collections.abc import Iterator, Sequence
+
+from xopen import xopen
+
+from fenlei.documents import MAX_ID_LENGTH, Decoder
+from fenlei.errors import UsageError
+from fenlei_trainer.corpus.reading import Row, Run
+from fenlei_trainer.files.sources import Source, readable
+from fenlei_trainer.files.trees import Member
+
+_SPLITS = {
+    "train",
+    "training",
+    "test",
+    "testing",
+    "dev",
+    "val",
+    "valid",
+    "validation",
+    "answer",
+    "训练集",
+    "测试集",
+}
+_NOT_TEXT = {
+    ".jsonl",
+    ".ndjson",
+    ".json",
+    ".csv",
+    ".tsv",
+    ".xlsx",
+    ".xls",
+    ".doc",
+    ".docx",
+    ".pdf",
+    ".png",
+    ".jpg",
+}
+
+
+def member_source(folder: str, member: Member, run: Run) -> Source:
+    stream = xopen(io.BytesIO(member.read()), "rb", threads=0)
+    return Source("/".join((folder, *member.parts)), stream, run.reading.encoding)
+
+
+def folder_rows(folder: str, members: Sequence[Member], run: Run) -> Iterator[Row]:
+    classes = {member.parts[0] for member in members if len(member.parts) > 1}
+    if run.labelled and members and classes <= _SPLITS:
+        raise UsageError(f"{folder} has no folder for each class. Name the folder that does, or the files.")
+    convert = Decoder().convert
+    for member in members:
+        identifier, label = "/".join(member.parts), "/".join(member.parts[:-1])
+        name = f"{folder}/{identifier}"
+        if run.labelled and not label:
+            run.count("Files outside any class's folder skipped", name)
+            continue
+        try:
+            with readable("it"):
+                text = _text(member_source(folder, member, run), run)
+            fields = {"id": identifier[-MAX_ID_LENGTH:], "text": text, "label": [label] if label else []}
+            document = convert(fields)
+        except UsageError as error:
+            run.reject(name, 0, error)
+        else:
+            yield Row(name, 0, document, fields, ["label"])
+
+
+def _text(source: Source, run: Run) -> str:
+    if source.suffix in _NOT_TEXT:
+        raise UsageError("A folder holds one plain-text file a document; name a corpus file itself.")
+    text = "".join(source.lines())
+    # Crawled corpora have a few characters cut in half. Many more mean the wrong encoding.
+    decoded = text.encode(errors="ignore").decode()
+    if len(decoded) < 0.99 * len(text):
+        source.check_decoded([text])
+    if len(decoded) < len(text):
+        run.count("Files read without a few bytes that are not text", source.name)
+    return decoded

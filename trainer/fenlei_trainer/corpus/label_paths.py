@@ -1,0 +1,120 @@
+"""Turns labels as they are written into the paths of nodes."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+from fenlei.errors import UsageError
+from fenlei.taxonomy import Taxonomy, escape
+from fenlei_trainer.corpus.label_fields import Written
+from fenlei_trainer.corpus.reading import Reading
+from fenlei_trainer.files import read_lines
+
+_SEPARATORS = r"[,，、;；|\n]"
+_IN_NAMES_TOO = re.compile("[,，、]")
+_LEVELS = re.compile("##| > ")
+_MOST_PIECES_IN_A_NAME = 16
+_CODE_AND_NAME = re.compile(r"([\w.-]*\d[\w.-]*)[\s,，:：;=]+(.+)|([^\t]+)\t+(\D.*)", re.ASCII)
+_NAME_AND_CODE = re.compile(r"(.+?)[\s,，:：;=]+(\d+)")
+
+
+def clean_name(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", re.sub("[\ufeff\u200b]", "", name)).split())
+
+
+def clean_path(label: str) -> str:
+    """Levels are written `a/b`, `a##b` or `a > b`."""
+    names = _LEVELS.split(label) if _LEVELS.search(label) or "://" in label else label.split("/")
+    return "/".join(escape(clean_name(name)) for name in names)
+
+
+class LabelPaths:
+    """Knows all of a corpus's labels, since they show whether a comma separates two or is part of a name."""
+
+    def __init__(
+        self, written: Iterable[Written], reading: Reading, taxonomy: Taxonomy | None, strict: bool
+    ) -> None:
+        self._taxonomy, self._strict = taxonomy, strict and taxonomy is not None
+        self._names = read_label_names(reading.label_names) if reading.label_names else None
+        self._is_told = reading.label_separator is not None
+        self._separator = re.compile(
+            f"({re.escape(reading.label_separator) if reading.label_separator else _SEPARATORS})"
+        )
+        self._alone, self._in_cells = set[str](), Counter[str]()
+        for each in set(written):
+            pieces = self._separator.split(each.strip())[::2] if isinstance(each, str) else each
+            if isinstance(each, str) and len(pieces) > 1:
+                self._in_cells.update(set(map(clean_path, pieces)))
+            else:
+                self._alone.update(map(clean_path, pieces))
+        self.kept_whole: list[str] = []  # cells that might have been several labels
+
+    def paths(self, written: Written) -> list[str]:
+        labels = self._split(written.strip()) if isinstance(written, str) else written
+        return list(dict.fromkeys(map(self._path, labels)))
+
+    def _split(self, cell: str) -> list[str]:
+        parts = self._separator.split(cell)  # pieces, with the separators between them
+        labels, start = [], 0
+        while start < len(parts):
+            # The longest run of pieces that names a node is one label.
+            ends = range(min(len(parts), start + 2 * _MOST_PIECES_IN_A_NAME - 1), start + 1, -2)
+            end = next((end for end in ends if self._is_known("".join(parts[start:end]))), start + 1)
+            labels.append("".join(parts[start:end]))
+            start = end + 1
+        labels = [label for label in labels if label.strip()] or [cell]
+        if len(labels) == 1 or self._are_several(labels, parts[1::2], cell):
+            return labels
+        self.kept_whole.append(cell)
+        return [cell]
+
+    def _are_several(self, labels: list[str], separators: list[str], cell: str) -> bool:
+        if self._is_told or "##" in cell or not all(map(_IN_NAMES_TOO.match, separators)):
+            return True
+        paths = list(map(clean_path, labels))
+        return (
+            any(map(self._is_known, labels))
+            or any(path in self._alone for path in paths)
+            or all(self._in_cells[path] > 1 or path.isdigit() for path in paths)
+        )
+
+    def _is_known(self, label: str) -> bool:
+        named = self._names is not None and clean_name(label) in self._names
+        return named or (self._taxonomy is not None and bool(self._taxonomy.matches(clean_path(label))))
+
+    def _path(self, label: str) -> str:
+        if self._names is not None and label.strip():
+            label = self._named(clean_name(label), self._names)
+        path = clean_path(label)
+        if self._taxonomy is not None and (node := self._taxonomy.find(path)) is not None:
+            return self._taxonomy.paths[node]
+        if not path:
+            raise UsageError("The label is empty.")
+        if not all(path.split("/")):
+            raise UsageError(f"The label {label!r} has an empty name; write a / inside a name as ／.")
+        if self._taxonomy is not None and self._strict:
+            raise UsageError(self._taxonomy.why_not_found(path))
+        return path
+
+    @staticmethod
+    def _named(label: str, names: dict[str, str]) -> str:
+        if label in names or label in names.values():
+            return names.get(label, label)
+        if all(code in names for code in label.split("/")):
+            return "/".join(names[code] for code in label.split("/"))
+        raise UsageError(f"The file of --label-names has no name for the label {label!r}.")
+
+
+def read_label_names(path: Path) -> dict[str, str]:
+    """A name on each line, for the codes from 0; or a code and a name on each, in either order."""
+    lines = [line for _, line in read_lines(path)]
+    for pattern, order in ((_CODE_AND_NAME, 1), (_NAME_AND_CODE, -1)):
+        matches = [match for line in lines if (match := pattern.fullmatch(line))]
+        # The first line may be a header.
+        if len(matches) == len(lines) or (
+            len(matches) == len(lines) - 1 > 1 and not pattern.fullmatch(lines[0])
+        ):
+            return dict([clean_name(part) for part in match.groups() if part][::order] for match in matches)
+    return {str(code): clean_name(name) for code, name in enumerate(lines)}

@@ -1,0 +1,74 @@
+"""How a user asks for files to be read, and what every format's reader gives."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from fenlei.documents import Document
+from fenlei.errors import UsageError
+
+Notify = Callable[[str], None]
+
+
+def ignore(note: str) -> None:
+    """The `Notify` of a caller that shows nothing."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """Each field is the option of that name, and is worked out from the file where it is not given."""
+
+    encoding: str | None = None
+    delimiter: str | None = None
+    columns: str | None = None
+    sheet: str | None = None
+    id_field: str | None = None
+    title_field: str | None = None
+    text_field: str | None = None
+    label_field: str | None = None
+    label_separator: str | None = None
+    label_names: Path | None = None
+    skip_invalid: bool = False
+
+
+class Row(Struct, gc=False):
+    """A document as its file has it."""
+
+    file: str
+    line: int  # 0 for a whole file
+    document: Document
+    fields: bytes | dict[str, Any]  # JSON that is left unparsed until something needs the other fields
+    label_keys: Sequence[str] | None = None  # where the format says which fields hold the label
+
+
+class Run:
+    """One reading of some files. It stops at a bad row, or counts the rows that it is told to skip."""
+
+    def __init__(self, reading: Reading | None, notify: Notify, *, labelled: bool) -> None:
+        self.reading = reading or Reading()
+        self.notify = notify
+        self.labelled = labelled
+        self._counts = Counter[str]()
+        self._firsts: dict[str, str] = {}
+
+    def reject(self, file: str, line: int, error: UsageError | str) -> None:
+        message = f"{place(file, line)}: {error}"
+        if not self.reading.skip_invalid:
+            raise UsageError(f"{message} --skip-invalid leaves such rows out.") from None
+        self.count("Invalid rows skipped", message)
+
+    def count(self, what: str, where: str) -> None:
+        self._counts[what] += 1
+        self._firsts.setdefault(what, where)
+
+    def report(self) -> None:
+        for what, count in self._counts.items():
+            self.notify(f"{what}: {count:,}. The first: {self._firsts[what].rstrip('.')}.")
+
+
+def place(file: str, line: int) -> str:
+    return f"{file}, line {line}" if line else file

@@ -1,0 +1,122 @@
+"""Opens a file or a pipe, compressed or not, as bytes or as text."""
+
+import codecs
+import io
+import re
+import sys
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from lzma import LZMAError
+from pathlib import Path, PurePath
+from typing import Any
+
+from charset_normalizer import from_bytes
+from xopen import xopen
+
+from fenlei.errors import UsageError
+
+HEAD_BYTES = 1 << 18
+
+_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp950", "cp1252"]
+_COMPRESSED = re.compile(r"\.(gz|bz2|xz|zst|zip)$")
+# A sample that stops at an even offset, before a byte below 0x30, cuts no character of those encodings.
+_WHOLE_CHARACTERS = re.compile(rb"(?:..)*(?=[\x00-\x2f])", re.DOTALL)
+_UNDECODED = re.compile("[\udc80-\udcff]")
+_DAMAGE = (OSError, EOFError, LZMAError, zlib.error, zipfile.BadZipFile, tarfile.TarError)
+
+
+def encoding_of(sample: bytes) -> str:
+    match = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False).best()
+    return match.encoding if match else "utf_8"
+
+
+class Source:
+    """An open file. `head` is its start, which can be looked at without being used up."""
+
+    def __init__(self, name: str, stream: Any, encoding: str | None, head: bytes | None = None) -> None:
+        self.name = name
+        self.suffix = PurePath(_COMPRESSED.sub("", name.lower())).suffix
+        self.stream = stream if head else io.BufferedReader(stream, HEAD_BYTES)
+        self.head: bytes = head or self.stream.peek()
+        self._encoding = encoding
+
+    @cached_property
+    def encoding(self) -> str:
+        whole = _WHOLE_CHARACTERS.match(self.head) if len(self.head) == HEAD_BYTES else None
+        name = self._encoding or encoding_of(whole[0] if whole else self.head)
+        try:
+            "".encode(name)
+            return codecs.lookup(name).name
+        except LookupError:
+            raise UsageError(f"--encoding {name} is unknown; try utf-8, gb18030, big5 or utf-16.") from None
+
+    @cached_property
+    def sample(self) -> str:
+        """The head as text."""
+        return self.head.decode(self.encoding, "replace").lstrip("\ufeff")
+
+    def text(self) -> io.TextIOWrapper:
+        """A byte that does not decode is kept for `check_decoded`, so that an error can name its line."""
+        return io.TextIOWrapper(self.stream, self.encoding, "surrogateescape")
+
+    def lines(self) -> Iterator[str]:
+        # Files that were joined have a byte-order mark in the middle too.
+        return (line.lstrip("\ufeff") for line in self.text())
+
+    def check_decoded(self, texts: Iterable[str]) -> None:
+        if any(map(_UNDECODED.search, texts)):
+            raise UsageError(f"It is not {self.encoding} text; give its encoding with --encoding.")
+
+
+@contextmanager
+def open_source(path: Path | None, encoding: str | None = None) -> Iterator[Source]:
+    """None or `-` is standard input."""
+    piped = path is None or str(path) == "-"
+    name = "standard input" if piped else str(path)
+    with readable(name), sys.stdin.buffer if path is None or piped else path.open("rb") as file:
+        start = file.peek() if piped and isinstance(file, io.BufferedReader) else b""
+        if start.startswith(b'{"'):  # a live feed must not wait until a whole head has come
+            yield Source(name, file, encoding or "utf-8", start)
+        else:
+            with xopen(file, "rb", threads=0) as stream:
+                yield Source(name, stream, encoding)
+
+
+@contextmanager
+def readable(name: str) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeError as error:
+        raise UsageError(f"Cannot read {name}: {error}. Give its encoding with --encoding.") from None
+    except Exception as error:
+        # Which library supplies ZstdError depends on the version of Python.
+        if not isinstance(error, _DAMAGE) and type(error).__name__ != "ZstdError":
+            raise
+        raise UsageError(f"Cannot read {name}: {getattr(error, 'strerror', None) or error}.") from None
+
+
+@contextmanager
+def located(name: object, line: int) -> Iterator[None]:
+    """Adds the file and the line to a message about them."""
+    try:
+        yield
+    except UsageError as error:
+        raise UsageError(f"{name}, line {line}: {error}") from None
+
+
+def numbered_lines(source: Source) -> list[tuple[int, str]]:
+    lines = [(number, line.strip()) for number, line in enumerate(source.lines(), 1) if line.strip()]
+    for number, line in lines:
+        with located(source.name, number):
+            source.check_decoded([line])
+    return lines
+
+
+def read_lines(path: Path, encoding: str | None = None) -> list[tuple[int, str]]:
+    """A small text file's lines that are not blank, stripped, each with its number from 1."""
+    with open_source(path, encoding) as source:
+        return numbered_lines(source)
