@@ -5,6 +5,7 @@ from contextlib import ExitStack
 
 import pytest
 
+from fenlei.model import Model
 from fenlei_worker.clients import make_client
 from fenlei_worker.settings import Settings
 from fenlei_worker.worker import Worker
@@ -41,6 +42,20 @@ def settings(name):
 @pytest.fixture(scope="session")
 def documents(sample_path):
     return [json.loads(line) for line in sample_path.read_bytes().splitlines()]
+
+
+@pytest.fixture
+def poison(monkeypatch):
+    """Makes the model fail on any batch that holds the text `poison`, until it is called."""
+    label = Model.label
+
+    def faulty(self, documents, min_score=None):
+        if any(document.text == "poison" for document in documents):
+            raise IndexError("injected")
+        return label(self, documents, min_score)
+
+    monkeypatch.setattr(Model, "label", faulty)
+    return lambda: monkeypatch.setattr(Model, "label", label)
 
 
 @pytest.fixture

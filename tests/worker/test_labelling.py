@@ -2,16 +2,17 @@
 
 import json
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fenlei.errors import DocumentError
+from fenlei.errors import DocumentError, FenleiError
 from fenlei_worker.dead_letters import dead_letter
-from fenlei_worker.labelling import FATES, Labeller
+from fenlei_worker.labelling import FATES, MAX_FAULT_RUN, Labeller
 from fenlei_worker.records import Batch, wire_size
 from fenlei_worker.settings import DEAD_LETTER_TOPIC, OUTPUT_TOPIC, Settings
 
-LIMIT = 1_500
+LIMIT = 1_900
 KEYS = st.none() | st.binary(max_size=8) | st.just(b"k" * 2_000)
 HEADERS = st.none() | st.lists(
     st.tuples(st.sampled_from(["traceparent", "x", "fenlei.error"]), KEYS), min_size=1, max_size=3
@@ -73,3 +74,29 @@ def test_a_dead_letter_is_cut_only_as_far_as_it_must_be():
         ("fenlei.source", b"in:3:0"),
         ("fenlei.truncated", b"true"),
     ]
+
+
+GOOD, POISON = (None, b'{"text": "goal"}', None), (None, b'{"text": "poison"}', None)
+
+
+def test_a_fault_of_ours_costs_only_its_document(model, poison):
+    rows = [GOOD, *[POISON] * (MAX_FAULT_RUN - 1), GOOD, (None, None, None), POISON, GOOD]
+    outcome = label(model, rows)
+    letters = [
+        (value, dict(headers)) for topic, value, _, headers in outcome.records if topic != OUTPUT_TOPIC
+    ]
+    assert [(value, marks["fenlei.error"]) for value, marks in letters] == [
+        (POISON[1], b"internal_error")
+    ] * MAX_FAULT_RUN
+    assert [FATES[fate] == "dead_letter" for fate in outcome.fates] == [row is POISON for row in rows]
+    events = [json.loads(value) for topic, value, _, _ in outcome.records if topic == OUTPUT_TOPIC]
+    assert [event["source"]["offset"] for event in events] == [n for n, row in enumerate(rows) if row is GOOD]
+
+
+def test_a_run_of_faults_is_counted_across_batches_but_not_across_repeats(model, poison):
+    labeller = Labeller(Settings(), {OUTPUT_TOPIC: LIMIT, DEAD_LETTER_TOPIC: LIMIT})
+    batch = batch_of([POISON] * MAX_FAULT_RUN)
+    for row in [*range(MAX_FAULT_RUN - 1)] * 2:
+        labeller.label(batch.take([row]), model)
+    with pytest.raises(FenleiError, match="in a row"):
+        labeller.label(batch.take([MAX_FAULT_RUN - 1]), model)

@@ -12,6 +12,7 @@ import pytest
 from confluent_kafka.admin import AlterConfigOpType, ConfigEntry, ConfigResource
 
 from fenlei.documents import MAX_DOCUMENT_BYTES
+from fenlei.errors import FenleiError
 from fenlei.events import Event, Source
 from fenlei_worker.clients.errors import Abortable
 from fenlei_worker.clients.interface import LATEST
@@ -173,3 +174,19 @@ def test_a_commit_that_fails_or_hangs_is_made_good(
     worker.stopping.set()
     worker.ended.result()
     assert sorted(event_ids(cluster.read(settings.output_topic))) == list(range(500))
+
+
+@pytest.mark.parametrize("client_name", ["librdkafka"])
+def test_a_run_of_our_faults_stops_the_worker_and_loses_nothing(cluster, settings, run_worker, poison):
+    texts = ["goal"] * 5 + ["poison"] + ["goal"] * 30 + ["poison"] * 100
+    records = [{"value": json.dumps({"id": n, "text": text})} for n, text in enumerate(texts)]
+    cluster.produce(cluster.create(settings.input_topics[0]), records)
+    settings = replace(settings, instance_id="only")
+    with pytest.raises(FenleiError, match="in a row"):
+        run_worker(settings).ended.result(40)
+    poison()
+    run_worker(settings)
+    wait_for(lambda: len(texts) - 1 in event_ids(cluster.read(settings.output_topic)))
+    events, letters = (event_ids(cluster.read(topic)) for topic in settings.output_topics)
+    assert sorted(events + letters) == list(range(len(texts)))
+    assert letters in ([], [5])

@@ -1,0 +1,104 @@
+"""What the metrics, the probes and the logs say."""
+
+import json
+import logging
+import threading
+
+import pytest
+
+from devtools.metrics_table import PAGE, with_table
+from fenlei.documents import Document
+from fenlei_cli.logs import JsonFormatter, TerminalFormatter
+from fenlei_worker.catalogue import METRICS
+from fenlei_worker.clients.librdkafka.embedded import embedded_broker
+from fenlei_worker.health import Health
+from fenlei_worker.labelling import Labeller
+from fenlei_worker.metrics import Metrics
+from fenlei_worker.probe import probe_broker
+from fenlei_worker.settings import Settings
+from fenlei_worker.shadow import Shadow
+from tests.worker.models import renamed, top_paths, under
+from tests.worker.support import wait_for
+from tests.worker.test_labelling import batch_of
+
+
+def counted(model, documents, metrics=None):
+    if not metrics:
+        metrics = Metrics(["in"])
+        metrics.set_model(model)
+    labeller = Labeller(Settings(), dict.fromkeys(Settings().output_topics, 10**6))
+    outcome = labeller.label(batch_of([(None, json.dumps(each).encode(), None) for each in documents]), model)
+    metrics.count([outcome])
+    return metrics, [json.loads(value) for _, value, _, _ in outcome.records]
+
+
+def test_the_docs_and_the_endpoint_have_the_metrics_of_the_list():
+    page = PAGE.read_text(encoding="utf-8")
+    assert page == with_table(page), "run `python -m devtools.metrics_table`"
+    families = [each for each in Metrics(["in"]).registry.collect() if each.name.startswith("fenlei")]
+    assert {(each.name, each.type) for each in families} == {
+        (each.name.removesuffix("_total"), each.kind) for each in METRICS
+    }
+
+
+def test_quality_metrics_agree_with_the_events(model, documents):
+    metrics, records = counted(model, [*documents, {"title": documents[0]["title"]}, {"text": "zzqx"}, {}])
+    value, events = metrics.registry.get_sample_value, records[:-1]
+    scores = [event["labels"][0]["score"] for event in events if event["labels"]]
+    assert value("fenlei_label_score_count") == len(scores)
+    assert value("fenlei_label_score_sum") == pytest.approx(sum(scores), abs=0.05)
+    assert value("fenlei_label_score_bucket", {"le": "0.9"}) == sum(score <= 0.9 for score in scores)
+    assert value("fenlei_title_only_total") == 1
+    assert value("fenlei_dead_letters_total", {"error": "invalid_document"}) == 1
+
+
+def test_drift_follows_the_feed(model, documents):
+    metrics, events = counted(model, documents)
+    value, category = metrics.registry.get_sample_value, top_paths(model)[0]
+    assert 0 < value("fenlei_category_drift") < 0.1
+    narrow = [each for each, event in zip(documents, events, strict=True) if under(event, category)]
+    for _ in range(3):
+        counted(model, narrow * (4_000 // len(narrow)), metrics)
+    share = value("fenlei_training_mix", {"category": category})
+    assert value("fenlei_category_drift") == pytest.approx(1 - share, abs=0.1)
+
+
+@pytest.mark.parametrize("former", [True, False])
+def test_a_shadow_disagrees_about_a_new_category_but_not_about_a_renamed_one(model, documents, former):
+    metrics, category = Metrics(["in"]), top_paths(model)[0]
+    shadow = Shadow(metrics, None)
+    shadow.adopt(renamed(model, category, "other", former))
+    sample = [Document("1", each["title"], each["text"]) for each in documents[::2]] + [Document("2")]
+    labelled = model.label(sample)
+    shadow.offer(model, sample, labelled)
+
+    def count(result):
+        return metrics.registry.get_sample_value("fenlei_shadow_documents_total", {"result": result})
+
+    wait_for(lambda: count("agree") + count("disagree") == len(sample))
+    changed = sum(
+        event.labels[0].path.split("/")[0] == category for event in labelled.decode() if event.labels
+    )
+    assert changed and count("disagree") == (0 if former else changed)
+
+
+def test_a_broker_that_has_gone_is_noticed(monkeypatch):
+    monkeypatch.setattr("fenlei_worker.probe.PROBE_SECONDS", 0.05)
+    monkeypatch.setattr("fenlei_worker.health.SILENT_SECONDS", 0.3)
+    health, stopping = Health(), threading.Event()
+    assert health.broker_silent
+    try:
+        with embedded_broker() as client:
+            threading.Thread(target=probe_broker, args=(client, "in", health, stopping), daemon=True).start()
+            wait_for(lambda: not health.broker_silent)
+        wait_for(lambda: health.broker_silent, seconds=5)
+    finally:
+        stopping.set()
+
+
+def test_a_message_stays_one_line_of_text_in_either_log():
+    text = "体育\n\x1b[2J\x9b\ud800"
+    record = logging.LogRecord("fenlei_worker", logging.ERROR, "", 1, "No %s", (text,), None)
+    lines = [formatter.format(record) for formatter in (JsonFormatter(), TerminalFormatter())]
+    assert all(line.isprintable() and "体育" in line for line in lines)
+    assert json.loads(lines[0]).items() >= {"level": "error", "message": f"No {text}"}.items()
