@@ -1,7 +1,9 @@
 """What the stream adds to an event: its source, its key and its headers. Runs for every document."""
 
+import io
 from collections.abc import Sequence
 from itertools import chain, repeat
+from operator import itemgetter
 from typing import NamedTuple, cast
 from urllib.parse import quote
 
@@ -19,6 +21,8 @@ TRACE_HEADERS = (
     *("uber-trace-id", "sw8", "x-datadog-", "x-amzn-trace-id"),
 )
 _LONGEST_ID_HEADER = ("ce_id", b"t" * 249 + b":%d:%d" % (2**31, 2**63))
+_WITHOUT_END = itemgetter(slice(-len(b"}\n")))
+_COMMA_TO_COLON = bytes.maketrans(b",", b":")
 
 
 class Envelopes(NamedTuple):
@@ -44,12 +48,12 @@ class Enveloper:
 
     def wrap(self, batch: Batch, documents: Sequence[Document], lines: bytes) -> Envelopes:
         sources = list(map(Source, batch.topics, batch.partitions, batch.offsets, batch.timestamps))
-        values = [
-            b'%b,"source":%b}' % (event[:-1], source)
-            for event, source in zip(
-                lines.split(b"\n"), self._encode_lines(sources).splitlines(), strict=False
-            )
-        ]
+        # These iterators run in C, and a file finds line ends several times faster than `split`.
+        unclosed = map(_WITHOUT_END, io.BytesIO(lines))
+        encoded = self._encode_lines(sources).split(b"\n")
+        values = list(
+            map(b"".join, zip(unclosed, repeat(b',"source":'), encoded, repeat(b"}"), strict=False))
+        )
         keys = batch.keys
         if None in keys:
             keys = [
@@ -59,7 +63,9 @@ class Enveloper:
 
         headers: Sequence[Headers | None] = [None] * len(values)
         if self._shared_headers:
-            ids = [batch.location(row).encode() for row in range(len(batch))]
+            # From ["topic",3,41] to topic:3:41. No topic's name has any of these characters.
+            places = self._encode_lines(zip(batch.topics, batch.partitions, batch.offsets, strict=True))
+            ids = places.translate(_COMMA_TO_COLON, b'["]').split()
             columns = (*map(repeat, self._shared_headers), zip(repeat("ce_id"), ids))
             headers = list(map(list, zip(*columns, strict=False)))
         if any(batch.headers):
