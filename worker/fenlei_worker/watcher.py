@@ -1,6 +1,8 @@
 """Follows a model in the registry, and loads each new version away from the consuming thread."""
 
+import ctypes
 import logging
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -38,6 +40,8 @@ class Watcher:
         self._refused: Entry | None = None
         self._retry_at = 0.0
         self._said = ""
+        # Set a little ahead, when the loop will have let go of the model before.
+        self._trim_at = math.inf
 
     def poll(self) -> bool:
         """Look once, and tell whether a model has been adopted by now. Until then a user's mistake raises."""
@@ -53,6 +57,9 @@ class Watcher:
         def run() -> None:
             while not stopping.wait(POLL_SECONDS):
                 self.poll()
+                if time.monotonic() > self._trim_at:
+                    self._trim_at = math.inf
+                    _return_free_memory()
 
         if self._source:
             threading.Thread(target=run, name="watcher", daemon=True).start()
@@ -83,6 +90,7 @@ class Watcher:
         model.warm()
         self._adopt(model)
         self._adopted, self._retry_at = (model.version, model.digest), 0.0
+        self._trim_at = time.monotonic() + POLL_SECONDS
 
     def _is_refused(self, entry: Entry | None) -> bool:
         return entry == self._refused and time.monotonic() < self._retry_at
@@ -97,3 +105,9 @@ class Watcher:
             log.error(
                 "Refused %s. %s", entry or self._name, error, exc_info=not isinstance(error, FenleiError)
             )
+
+
+def _return_free_memory() -> None:
+    """glibc would keep what old models and their loading took, which nearly doubles a worker's size."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
