@@ -12,32 +12,17 @@ from fenlei.documents.envelopes import UNAVAILABLE
 from fenlei.documents.fields import (
     CONTENT_NAMES,
     MAX_DOCUMENT_BYTES,
-    MAX_ID_LENGTH,
     TEXT_NAMES,
     TITLE_NAMES,
     Document,
-    Message,
     first_filled,
     identifier,
 )
 from fenlei.documents.hints import no_text
-from fenlei.documents.parsing import UNREADABLE, Fields, leniently
+from fenlei.documents.ordinary import document_of, message_type
+from fenlei.documents.parsing import UNREADABLE, Fields, leniently, start_of_json
 from fenlei.documents.paths import MISSING, encodable, find
 from fenlei.errors import DocumentError
-
-# A message, with the fields that make a record other than ordinary typed so that they fail to decode.
-_Ordinary: Any = msgspec.defstruct(
-    "_Ordinary",
-    [
-        ("uri", str | None, None),
-        ("deleted", Literal["false"] | None, None),
-        *((name, Literal["usable"] | None, None) for name in ninjs.STATUS_NAMES),
-        *((name, type(None), None) for name in ninjs.CONTENT_NAMES),
-    ],
-    bases=(Message,),
-    rename={"deleted": "__deleted"},
-)
-_decode_ordinary = msgspec.json.Decoder(_Ordinary).decode
 
 
 class Tombstone(DocumentError):
@@ -54,7 +39,8 @@ class Decoder:
         self, id_field: str | None = None, title_field: str | None = None, text_field: str | None = None
     ) -> None:
         self._id_field, self._title_field, self._text_field = id_field, title_field, text_field
-        self._usual = not (id_field or title_field or text_field)
+        self._ordinary = message_type(id_field, title_field, text_field)
+        self._decode_ordinary = self._ordinary and msgspec.json.Decoder(self._ordinary).decode
 
     def decode(self, value: bytes | None) -> Document | None:
         """The document in a record's value, or None for a tombstone."""
@@ -63,16 +49,19 @@ class Decoder:
         if len(value) > MAX_DOCUMENT_BYTES:
             raise DocumentError("too_large", f"The document has {len(value):,} bytes; the limit is 8 MiB.")
         try:
-            if self._usual and (document := _ordinary(_decode_ordinary(value))) is not None:
+            if self._ordinary and (document := document_of(self._decode_ordinary(value))) is not None:
                 return document
         except UNREADABLE:
             pass
-        return leniently(lambda json: self._read(Raw(json)), value)
+        return leniently(self._read_json, value)
 
     def convert(self, fields: object) -> Document:
         """The document in a parsed JSON object or a dict."""
         try:
-            if self._usual and (document := _ordinary(msgspec.convert(fields, _Ordinary))) is not None:
+            if (
+                self._ordinary
+                and (document := document_of(msgspec.convert(fields, self._ordinary))) is not None
+            ):
                 return document
         except UNREADABLE:
             pass
@@ -93,7 +82,15 @@ class Decoder:
             found = layers[0].items() if paths is None else ((path, find(layers, path)) for path in paths)
             return {name: encodable(member) for name, member in found if member is not MISSING}
 
-        return {} if value is None else leniently(keep, value)
+        if value is None:
+            return {}
+        try:
+            return leniently(keep, value)
+        except DocumentError:  # A name that is not UTF-8, which `decode` had no need to read.
+            return leniently(keep, value[start_of_json(value) :].decode(errors="replace").encode())
+
+    def _read_json(self, json: bytes) -> Document | None:
+        return self._read(Raw(json))
 
     def _read(self, value: Any) -> Document | None:
         layers = envelopes.unwrap(value)
@@ -101,7 +98,9 @@ class Decoder:
             return None
         fields = layers[0]
         if CONTENT_NAMES.isdisjoint(fields):  # Oracle's columns and C#'s properties have capitals.
-            fields = {str(name).lower(): member for name, member in fields.items()} | dict(fields)
+            lowered = ((str(name).lower(), member) for name, member in fields.items())
+            if usual := {name: member for name, member in lowered if name in CONTENT_NAMES or name == "id"}:
+                fields = {**usual, **fields}
         ids, titles, texts = _usual(fields, ("id",)), _usual(fields, TITLE_NAMES), _usual(fields, TEXT_NAMES)
         if ninjs.is_item(fields):
             ids, texts = _usual(fields, ("uri", "id")), chain(texts, ninjs.texts(fields))
@@ -114,31 +113,6 @@ class Decoder:
             raise envelopes.text_left_out()
         found = (identifier(*each) for each in _named(layers, self._id_field, ids))
         return Document(next(filter(None, found), ""), title or "", text or "")
-
-
-def _ordinary(message: Any) -> Document | None:
-    """Runs for every document. None where the record needs a closer look."""
-    title = message.headline or message.title or message.chinese_title or ""
-    text = (
-        message.text
-        or message.content
-        or message.body
-        or message.chinese_body
-        or message.chinese_content
-        or ""
-    )
-    if type(title) is list:
-        title = "\n".join(title) or " "
-    if type(text) is list:
-        text = "\n".join(text) or " "
-    if not (text or title) or title.isspace() or text.isspace() or text == UNAVAILABLE:
-        return None
-    name = message.id
-    if name is None:
-        return Document("", title, text) if text or message.uri is None else None
-    if type(name) is not str and len(name := str(name)) > MAX_ID_LENGTH:
-        return None
-    return Document(name, title, text)
 
 
 def _usual(fields: Fields, names: tuple[str, ...]) -> Iterator[tuple[str, Any]]:

@@ -22,7 +22,7 @@ def unwrap(value: Any) -> list[Fields] | None:
         raise not_an_object(fields)
     layers = [fields]
     while CONTENT_NAMES.isdisjoint(fields):
-        if "schema" in fields and "payload" in fields:
+        if "payload" in fields and ("schema" in fields or len(fields) == 1):
             content = opened(fields["payload"])
             if content is None:
                 return None

@@ -85,5 +85,4 @@ def _bare(value: Any) -> Any:
     value = opened(value)
     if isinstance(value, Mapping) and len(value) == 1 and not _TYPE_NAMES.isdisjoint(value):
         return opened(*value.values())
-    # NaN is pandas' missing value.
-    return None if isinstance(value, float) and value != value else value
+    return value

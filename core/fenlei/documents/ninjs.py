@@ -11,15 +11,17 @@ _DESCRIPTIONS = ("description_text", "description_xhtml", "description_html", "d
 _LISTS = ("headlines", "bodies", "descriptions")
 STATUS_NAMES = ("pubstatus", "pubStatus")
 CONTENT_NAMES = ("headlines", *_BODIES, *_DESCRIPTIONS)
+_SIGNS = frozenset(("uri", *CONTENT_NAMES))
 
 
 def is_withdrawn(fields: Fields) -> bool:
-    return any(opened(fields.get(name)) in ("canceled", "cancelled", "withheld") for name in STATUS_NAMES)
+    status = opened(fields.get("pubstatus") or fields.get("pubStatus"))
+    return isinstance(status, str) and status.lower() in ("canceled", "cancelled", "withheld")
 
 
 def is_item(fields: Fields) -> bool:
     """A record with a usual text field is an ordinary one, whatever else it has."""
-    if any(opened(fields.get(name)) for name in TEXT_NAMES):
+    if _SIGNS.isdisjoint(fields) or any(opened(fields.get(name)) for name in TEXT_NAMES):
         return False
     if any(opened(fields.get(name)) is not None for name in CONTENT_NAMES):
         return True

@@ -34,13 +34,19 @@ def _finite(digits: str) -> float | None:
     return number if math.isfinite(number := float(digits)) else None
 
 
+_decode_loosely = json.JSONDecoder(strict=False).raw_decode
 decode_whole = msgspec.json.Decoder(float_hook=_finite).decode
 _decode_level = msgspec.json.Decoder(dict[str, Raw] | list[Raw] | str | int | float | bool | None).decode
 
 
 def opened(value: Any) -> Any:
     """A value whose own members may still be `Raw`."""
-    return _decode_level(value) if type(value) is Raw else value
+    if type(value) is not Raw:
+        return None if isinstance(value, float) and math.isnan(value) else value  # pandas' missing value
+    try:
+        return _decode_level(value)
+    except msgspec.ValidationError:  # a number out of range
+        return math.inf
 
 
 def opened_object(value: Any) -> Fields | None:
@@ -69,14 +75,17 @@ def leniently(read: Callable[[bytes], Result], value: bytes) -> Result:
         raise _diagnosis(value, error) from None
 
 
+def start_of_json(value: bytes) -> int:
+    return prefix.end() if (prefix := _PREFIX.match(value)) else 0
+
+
 def repaired(value: bytes) -> bytes:
     """Strict JSON, where the flaws are those that common libraries write."""
-    prefix = _PREFIX.match(value)
-    position, result = prefix.end() if prefix else 0, bytearray()
+    position, result = start_of_json(value), bytearray()
     while flaw := _NEXT_FLAW.match(value, position):
         result += value[position : flaw.start(flaw.lastgroup or 0)]
         if flaw["string"]:
-            text = json.loads(flaw["string"].decode(errors="surrogatepass"), strict=False)
+            text = _decode_loosely(flaw["string"].decode(errors="surrogatepass"))[0]
             # Joins the halves of a pair that were encoded one by one, and drops a lone half.
             result += msgspec.json.encode(text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore"))
         else:
@@ -109,8 +118,7 @@ def _diagnosis(value: bytes, error: Exception) -> DocumentError:
     for start, cause in _OTHER_FORMATS.items():
         if re.match(start, value, re.DOTALL):
             return DocumentError("invalid_json", f"The record is not JSON but {cause}.")
-    prefix = _PREFIX.match(value)
-    start_of_text = prefix.end() if prefix else 0
+    start_of_text = start_of_json(value)
     try:
         value[start_of_text:].decode()
     except UnicodeDecodeError as undecodable:
