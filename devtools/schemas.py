@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from devtools.asyncapi import NEEDS_CONTENT, asyncapi
 from fenlei.documents import Message
 from fenlei.events import Event
 
@@ -14,14 +15,11 @@ _DIALECT = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
 
 
 def schemas() -> dict[str, Any]:
-    document = msgspec.json.schema(Message)
-    names = [name for name in Message.__struct_encode_fields__ if name != "id"]
-    document["anyOf"] = [
-        {"required": [name], "properties": {name: {"not": {"type": "null"}}}} for name in names
-    ]
+    document = msgspec.json.schema(Message) | NEEDS_CONTENT
     return {
         "document.schema.json": _DIALECT | document,
         "event.schema.json": _DIALECT | msgspec.json.schema(Event),
+        "asyncapi.json": asyncapi(),
     }
 
 
