@@ -1,6 +1,5 @@
 """What stands between a bundle and an alias: it must load, keep `live`'s nodes, and score no worse."""
 
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,11 +14,12 @@ from fenlei.model import Model
 from fenlei.registry import Index, LiveMoved, Reference, Registry
 from fenlei.registry.changes import Changes
 from fenlei.taxonomy import Taxonomy
+from fenlei_cli.corpus_options import notify
 from fenlei_cli.terminal import console, number, plain, table
+from fenlei_trainer.corpus import Example, Reading, read_corpus
 
 if TYPE_CHECKING:
     from fenlei_trainer.comparison import Comparison
-    from fenlei_trainer.corpus import Example
 
 MAX_FALL_POINTS = 0.5
 SHOWN_LABELS = 20
@@ -43,41 +43,40 @@ class Gate:
     alias: str
     check: Path | None = None
     force: bool = False
+    reading: Reading | None = None
 
     def admit(self, data: bytes, move: Callable[[Index], Result]) -> Result:
         """Judge the bundle and make the move. If `live` moves between the two, judge it again."""
         Reference(self.name, self.alias)
         candidate = Model(Bundle.from_bytes(data), self.name, digest=digest_of(data))
-        examples = self._examples()
+        examples = self._examples(candidate.taxonomy)
         while True:
             index = self.registry.index(self.name)
             if objections := "; and ".join(self._objections(index, candidate, examples)):
                 if not self.force:
                     raise GateRefused(f"Refused: {objections}. Nothing was changed; --force overrides this.")
-                _note(f"Forced, although {objections}.")
+                notify(f"Forced, although {objections}.")
             try:
                 return move(index)
             except LiveMoved:
-                _note(f"{self.name}@{LIVE_ALIAS} has moved meanwhile; comparing again.")
+                notify(f"{self.name}@{LIVE_ALIAS} has moved meanwhile; comparing again.")
 
-    def _examples(self) -> "list[Example] | None":
+    def _examples(self, taxonomy: Taxonomy) -> list[Example] | None:
         if self.check is None:
             return None
-        from fenlei_trainer.corpus import read_corpus
+        return read_corpus([self.check], self.reading, notify, taxonomy=taxonomy, strict=False)
 
-        return read_corpus([self.check])
-
-    def _objections(self, index: Index, candidate: Model, examples: "list[Example] | None") -> list[str]:
+    def _objections(self, index: Index, candidate: Model, examples: list[Example] | None) -> list[str]:
         if index.manifest_at(LIVE_ALIAS) is None:
             if examples is not None:
-                _note(f"There is no {self.name}@{LIVE_ALIAS} yet, so --check has nothing to compare with.")
+                notify(f"There is no {self.name}@{LIVE_ALIAS} yet, so --check has nothing to compare with.")
             return []
         try:
             live = index.find(Reference(self.name))
             bundle = Bundle.from_bytes(self.registry.fetch(live))
         except BundleError as error:
             # Publishing again is the cure for a damaged `live`, so only a check that was asked for fails.
-            _note(f"Cannot compare with {self.name}@{LIVE_ALIAS}: {error}")
+            notify(f"Cannot compare with {self.name}@{LIVE_ALIAS}: {error}")
             return [] if examples is None else [f"--check cannot score {self.name}@{LIVE_ALIAS}"]
         changes, objections = Changes.between(Taxonomy(bundle.nodes), candidate.taxonomy), []
         _print_changes(changes, str(live))
@@ -130,8 +129,4 @@ def _print_comparison(comparison: "Comparison", live: str) -> None:
         print(f"And {len(worse) - SHOWN_LABELS:,} more, by less.")
     if unknown := comparison.after.unknown_labels:
         shown = plain(", ".join(unknown[:5]))
-        _note(f"The candidate lacks {len(unknown):,} of the corpus's labels, missed by both models: {shown}")
-
-
-def _note(message: str) -> None:
-    print(message, file=sys.stderr)
+        notify(f"The candidate lacks {len(unknown):,} of the corpus's labels, missed by both models: {shown}")

@@ -118,6 +118,13 @@ def test_a_live_that_moves_during_the_check_is_compared_too(
     assert [entry.version for entry in registry.versions("news")] == [1, 2]
 
 
+def test_the_corpus_takes_the_reading_options(publish, worse, examples, tmp_path):
+    corpus = tmp_path / "check.txt"
+    rows = (f"{each.labels[0]}_!_{each.document.title or each.document.text[:40]}\n" for each in examples)
+    corpus.write_text("".join(rows), encoding="gb18030")
+    publish(worse, "--check", corpus, "--delimiter=_!_", "--columns=label,text", status=3)
+
+
 def test_a_check_that_can_show_nothing_does_not_pass(publish, bundle_path, tmp_path, registry):
     corpus = tmp_path / "other.jsonl"
     corpus.write_text(json.dumps({"text": "x", "labels": ["unheard of"]}))

@@ -72,9 +72,9 @@ class Replay:
                     records = self._originals(batch, report)
                     commit(records, batch.next_offsets)
                     returned.update(record[0] for record in records)
-                # Kafka forgets offsets that are not written again. Another replay may have gone further.
-                progress = consumer.committed(self._ends)
-                commit([], {each: max(end, progress.get(each, 0)) for each, end in self._ends.items()})
+                # Kafka forgets offsets that are not written again.
+                if progress := consumer.committed(self._ends):
+                    commit([], progress)
         except (Abortable, Broken) as error:
             cause = (
                 "another replay has taken over, or Kafka was too slow" if isinstance(error, Fenced) else error

@@ -11,6 +11,7 @@ from cyclopts import App, Parameter
 from fenlei.defaults import DEFAULT_REDIS_URL, LIVE_ALIAS
 from fenlei.errors import BundleError
 from fenlei.registry import Index, Move, Reference, Registry
+from fenlei_cli.corpus_options import CorpusOptions
 from fenlei_cli.files import check_writable, write_whole
 from fenlei_cli.gate import Check, Force, Gate
 from fenlei_cli.options import RedisUrl
@@ -69,12 +70,13 @@ def promote(
     alias: Alias = LIVE_ALIAS,
     check: Check = None,
     force: Force = False,
+    reading: CorpusOptions | None = None,
     redis_url: RedisUrl = DEFAULT_REDIS_URL,
 ) -> None:
     """Point `live`, or another alias, at a version."""
     with Registry(redis_url) as registry:
         entry = registry.resolve(Reference.parse(model))
-        gate = Gate(registry, entry.name, alias, check, force)
+        gate = Gate(registry, entry.name, alias, check, force, reading)
         move = gate.admit(registry.fetch(entry), lambda index: registry.promote(entry, alias, judged=index))
     _print_move(entry.name, move)
 

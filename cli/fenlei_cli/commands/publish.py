@@ -5,6 +5,7 @@ from pathlib import Path
 from fenlei.defaults import DEFAULT_REDIS_URL, LIVE_ALIAS
 from fenlei.errors import BundleError, UsageError
 from fenlei.registry import Registry
+from fenlei_cli.corpus_options import CorpusOptions
 from fenlei_cli.gate import Check, Force, Gate
 from fenlei_cli.options import RedisUrl
 
@@ -16,6 +17,7 @@ def publish(
     alias: str = LIVE_ALIAS,
     check: Check = None,
     force: Force = False,
+    reading: CorpusOptions | None = None,
     redis_url: RedisUrl = DEFAULT_REDIS_URL,
 ) -> None:
     """Store a bundle in Redis as the next version of a model.
@@ -33,7 +35,7 @@ def publish(
         data = file.read_bytes()
     except OSError as error:
         raise UsageError(f"Cannot read {file}: {error.strerror}.") from None
-    publish_bundle(data, name, alias, redis_url, check=check, force=force)
+    publish_bundle(data, name, alias, redis_url, check=check, force=force, reading=reading)
 
 
 def publish_bundle(
@@ -44,10 +46,11 @@ def publish_bundle(
     *,
     check: Path | None = None,
     force: bool = False,
+    reading: CorpusOptions | None = None,
 ) -> None:
     """Publish bytes that pass the gate, and print the version that they became."""
     with Registry(redis_url) as registry:
-        gate = Gate(registry, name, alias, check, force)
+        gate = Gate(registry, name, alias, check, force, reading)
         try:
             entry = gate.admit(data, lambda index: registry.publish(name, data, alias, judged=index))
         except BundleError as error:
