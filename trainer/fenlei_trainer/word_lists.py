@@ -10,7 +10,7 @@ LONGEST_PHRASE = 64
 
 # jieba's and ICTCLAS's parts of speech. Any other last word, as in `machine learning`, is part of the phrase.
 _TAG = "(?:[a-z]|[abdmnrtv]g|a[dn]|df|mq|n[rstzxw]|nr(?:t|fg)|r[rz]|u[djlvz]|v[dinq]|zg|eng)"
-_ENTRY = re.compile(rf"(?P<word>.+?)(?:\s+(?P<count>\d+))?(?:\s+(?P<tag>{_TAG}|(?<=\d\s)[a-z]+))?")
+_ENTRY = re.compile(rf"(?P<word>.+?)(?:\s+(?P<count>\d+))?(?:\s+(?P<tag>(?(count)[A-Za-z]+|{_TAG})))?")
 
 
 def read_user_dictionary(path: Path) -> list[str]:

@@ -39,7 +39,7 @@ def read_rows(path: Path | None, run: Run) -> Iterator[Row]:
         if is_archive(source) and not is_workbook(source):
             members = archive_members(source)
             if len(members) == 1:
-                yield from _file_rows(member_source(source.name, members[0], run), run)
+                yield from _file_rows(member_source(source.name, members[0], run.reading.encoding), run)
             else:
                 yield from folder_rows(source.name, members, run)
         else:

@@ -74,7 +74,7 @@ def _is_label(column: list[str], other: list[str]) -> bool:
 
 
 def _starts_with_header(labels: list[str], texts: list[str]) -> bool:
-    is_odd_one = labels.count(labels[0]) == 1 and 2 * len(set(labels[1:])) <= len(labels)
+    is_odd_one = labels.count(labels[0]) == 1 and 0 < 2 * len(set(labels[1:])) < len(labels)
     return (
         is_odd_one
         and len(texts[0]) <= min(20, *map(len, texts))

@@ -29,9 +29,9 @@ _UNDECODED = re.compile("[\udc80-\udcff]")
 _DAMAGE = (OSError, EOFError, LZMAError, zlib.error, zipfile.BadZipFile, tarfile.TarError)
 
 
-def encoding_of(sample: bytes) -> str:
+def encoding_of(sample: bytes, otherwise: str = "utf_8") -> str:
     match = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False).best()
-    return match.encoding if match else "utf_8"
+    return match.encoding if match else otherwise
 
 
 class Source:

@@ -1,0 +1,30 @@
+import pytest
+
+from fenlei_trainer.corpus import Reading, read_corpus
+
+
+@pytest.fixture
+def save(tmp_path):
+    def save(content, name="corpus.txt", encoding="utf-8"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode(encoding))
+        return path
+
+    return save
+
+
+@pytest.fixture
+def notes():
+    return []
+
+
+@pytest.fixture
+def read(notes):
+    """Each document's text and labels."""
+
+    def read(*paths, taxonomy=None, **options):
+        examples = read_corpus(paths, Reading(**options), notes.append, taxonomy=taxonomy)
+        return [(example.document.text, example.labels) for example in examples]
+
+    return read
