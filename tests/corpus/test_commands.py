@@ -2,6 +2,7 @@ import json
 
 import fenlei
 from fenlei.bundle import Bundle
+from fenlei.text.counts import IGNORED
 from fenlei_cli.main import main
 
 ROWS = {"股 涨": "股票", "股 跌": "跌势", "iPhone 15 发布": "3", "唐纳德·特朗普 记者": "时政"}
@@ -22,5 +23,7 @@ def test_a_table_trains_with_its_taxonomy_and_words_and_is_evaluated_and_classif
     labels = [json.loads(line)["labels"][0] for line in capfd.readouterr().out.splitlines()[:4]]
     assert [label["path"] for label in labels] == ["财经/涨势", "财经/跌势", "科技/硬件/手机", "时政"]
     assert "科技/硬件" in fenlei.load(model).taxonomy.paths
-    words = Bundle.from_bytes(model.read_bytes()).words.terms.splitlines()
+    vocabulary = Bundle.from_bytes(model.read_bytes()).words
+    forms = zip(vocabulary.forms.splitlines(), vocabulary.entries, strict=True)
+    words = {form for form, entry in forms if entry != IGNORED}
     assert [word in words for word in ("iphone 15", "唐纳德·特朗普", "记者")] == [True, True, False]

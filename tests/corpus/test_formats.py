@@ -141,7 +141,7 @@ def test_a_feed_on_standard_input_is_read_as_it_comes(monkeypatch):
 
 
 def test_an_array_that_is_cut_short_is_an_error_even_between_items(save, read):
-    with pytest.raises(UsageError, match="line 2: .*not closed"):
+    with pytest.raises(UsageError, match=r"line 2: .*not closed"):
         read(save('[\n{"text": "x", "label": "a"},', "a.json"))
 
 

@@ -21,6 +21,7 @@ def review(labels, status="unsure"):
         (" 财经", ["财经"]),
         ("财经\n", ["财经"]),
         ("\ufeff财经", ["财经"]),
+        ("\x1b[32m财经\x1b[0m\0", ["财经"]),
         ("Real Estate", ["Real Estate"]),
         ("体育 / 其他;财经/其他", ["体育/其他", "财经/其他"]),
         ("体育 > 足球", ["体育/足球"]),
@@ -65,7 +66,7 @@ def test_numbered_labels_get_names(save, read, notes, names):
     assert [labels for _, labels in read(corpus)] == [["1"], ["0"]]
     assert "--label-names" in notes[0]
     assert [labels for _, labels in read(corpus, label_names=names)] == [["Real Estate"], ["体育"]]
-    with pytest.raises(UsageError, match="line 1: .*no name"):
+    with pytest.raises(UsageError, match=r"line 1: .*no name"):
         read(save("House prices fall\t2\n"), label_names=names)
 
 
@@ -96,7 +97,7 @@ def test_a_review_record_trains_only_with_a_persons_labels(save, read):
     assert read(save(json_lines(review([guess]), review([], "empty")))) == []
     assert read(save(json_lines(review(["财经"])))) == [(STORY, ["财经"])]
     assert read(save(json_lines(review([])))) == [(STORY, [])]
-    with pytest.raises(UsageError, match="line 1: .*model's own"):
+    with pytest.raises(UsageError, match=r"line 1: .*model's own"):
         read(save(json_lines(review([guess, "财经"]))))
 
 

@@ -95,9 +95,9 @@ def test_a_retired_label_warns_and_an_unknown_or_ambiguous_one_is_an_error(save,
     taxonomy = read_taxonomy(iptc_json(save), "zh")
     assert len(read(save("text,label\nx,90000001\n"), taxonomy=taxonomy)) == 1
     assert "retired: 1." in notes[0]
-    with pytest.raises(UsageError, match="line 2: .*nearest is `天气`"):
+    with pytest.raises(UsageError, match=r"line 2: .*nearest is `天气`"):
         read(save("text,label\nx,天气预报\n"), taxonomy=taxonomy)
-    with pytest.raises(UsageError, match="could be any of .*90000001"):
+    with pytest.raises(UsageError, match=r"could be any of .*90000001"):
         read(save("text,label\nx,台球\n"), taxonomy=taxonomy)
 
 

@@ -24,7 +24,7 @@ def test_a_dictionary_line_gives_its_phrase(save, line, phrase):
 
 
 def test_a_long_phrase_is_refused_by_its_line(save):
-    with pytest.raises(UsageError, match="line 3: .*65 characters"):
+    with pytest.raises(UsageError, match=r"line 3: .*65 characters"):
         read_user_dictionary(save(f"{'字' * 64}\n\n{'字' * 65}\n"))
 
 

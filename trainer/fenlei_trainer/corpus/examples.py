@@ -34,25 +34,13 @@ def read_corpus(
     """With a taxonomy, labels become its paths; one that it lacks is an error unless `strict` is off."""
     run = Run(reading, notify, labelled=True)
     rows = [each for path in paths for each in _labelled_rows(path, run)]
-    label_paths = LabelPaths((written for _, written in rows), run.reading, taxonomy, strict)
-    paths_of = cache(label_paths.paths)
-    examples, places = [], []
-    for row, written in rows:
-        try:
-            examples.append(Example(row.document, list(paths_of(written))))
-            places.append(place(row.file, row.line))
-        except UsageError as error:
-            run.reject(row.file, row.line, f"{error}{_numbers_hint([written], run.reading)}")
+    examples, places = _examples(
+        rows, run, LabelPaths((each for _, each in rows), run.reading, taxonomy, strict)
+    )
     dropped = replaced([example.document for example in examples])
     for number in sorted(dropped):
         run.count(
             "Documents replaced by a later one with the same id and nearly the same text", places[number]
-        )
-    for cell in label_paths.kept_whole:
-        row = next(row for row, written in rows if isinstance(written, str) and written.strip() == cell)
-        run.count(
-            "Cells read as one label, which --label-separator would split",
-            f"{place(row.file, row.line)}: {cell}",
         )
     examples = [example for number, example in enumerate(examples) if number not in dropped]
     labels = {label for example in examples for label in example.labels}
@@ -61,7 +49,7 @@ def read_corpus(
             if node.retired and path in labels:
                 run.count("Labels in use that the taxonomy has retired", f"{path} ({node.id})")
     run.report()
-    if hint := _numbers_hint(labels.difference(taxonomy.paths if taxonomy else ()), run.reading):
+    if hint := _numbers_hint(labels, run.reading):
         notify(hint.strip())
     return examples
 
@@ -93,6 +81,34 @@ def _labelled_rows(path: Path, run: Run) -> Iterator[tuple[Row, Written]]:
             run.count("Rows skipped because no person has labelled them yet", place(row.file, row.line))
         else:
             yield row, written
+
+
+def _examples(
+    rows: Iterable[tuple[Row, Written]], run: Run, label_paths: LabelPaths
+) -> tuple[list[Example], list[str]]:
+    """The examples, and where each one is in its file."""
+
+    @cache  # the faults too, since finding the nearest label is slow
+    def paths_or_fault(written: Written) -> list[str] | str:
+        try:
+            return label_paths.paths(written)
+        except UsageError as error:
+            return f"{error}{_numbers_hint([written], run.reading)}"
+
+    examples, places = [], []
+    for row, written in rows:
+        if isinstance(paths := paths_or_fault(written), str):
+            run.reject(row.file, row.line, paths)
+            continue
+        examples.append(Example(row.document, list(paths)))
+        places.append(place(row.file, row.line))
+        if isinstance(written, str) and written.strip() in label_paths.kept_whole:
+            run.count(
+                "Cells read as one label, which --label-separator would split", f"{places[-1]}: {written}"
+            )
+        if not (row.document.title or row.document.text):
+            run.count("Documents with labels but no text", places[-1])
+    return examples, places
 
 
 def _numbers_hint(labels: Iterable[Written], reading: Reading) -> str:

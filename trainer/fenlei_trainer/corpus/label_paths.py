@@ -15,13 +15,14 @@ from fenlei_trainer.files import read_lines
 _SEPARATORS = r"[,，、;；|\n]"
 _IN_NAMES_TOO = re.compile("[,，、]")
 _LEVELS = re.compile("##| > ")
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")
 _MOST_PIECES_IN_A_NAME = 16
 _CODE_AND_NAME = re.compile(r"([\w.-]*\d[\w.-]*)[\s,，:：;=]+(.+)|([^\t]+)\t+(\D.*)", re.ASCII)
 _NAME_AND_CODE = re.compile(r"(.+?)[\s,，:：;=]+(\d+)")
 
 
 def clean_name(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", re.sub("[\ufeff\u200b]", "", name)).split())
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", name)).split())
 
 
 def clean_path(label: str) -> str:
@@ -49,7 +50,7 @@ class LabelPaths:
                 self._in_cells.update(set(map(clean_path, pieces)))
             else:
                 self._alone.update(map(clean_path, pieces))
-        self.kept_whole: list[str] = []  # cells that might have been several labels
+        self.kept_whole: set[str] = set()  # cells that might have been several labels
 
     def paths(self, written: Written) -> list[str]:
         labels = self._split(written.strip()) if isinstance(written, str) else written
@@ -67,7 +68,7 @@ class LabelPaths:
         labels = [label for label in labels if label.strip()] or [cell]
         if len(labels) == 1 or self._are_several(labels, parts[1::2], cell):
             return labels
-        self.kept_whole.append(cell)
+        self.kept_whole.add(cell)
         return [cell]
 
     def _are_several(self, labels: list[str], separators: list[str], cell: str) -> bool:

@@ -10,10 +10,11 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from fenlei.errors import UsageError
 from fenlei_trainer.files.sources import Source, encoding_of
 
 _CLUTTER = re.compile(r"\..*|~\$.*|__MACOSX|Thumbs\.db|desktop\.ini", re.IGNORECASE)
-_ZIP_HAS_UTF8_NAME = 0x800
+_ZIP_IS_ENCRYPTED, _ZIP_HAS_UTF8_NAME = 0x1, 0x800
 
 
 class Member(NamedTuple):
@@ -37,6 +38,8 @@ def archive_members(source: Source) -> list[Member]:
     """Without the folders that hold everything. Nothing is written to disk."""
     if source.head.startswith(b"PK"):
         zipped = zipfile.ZipFile(io.BytesIO(source.stream.read()))
+        if any(each.flag_bits & _ZIP_IS_ENCRYPTED for each in zipped.infolist()):
+            raise UsageError(f"{source.name} has a password; unpack it first.")
         members = _members(
             (_stored_name(each), partial(zipped.read, each))
             for each in zipped.infolist()
