@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import compress
 from operator import attrgetter
 
 import numpy as np
@@ -115,15 +116,19 @@ class Labeller:
 
     def _read(self, batch: Batch, faults: dict[int, DocumentError]) -> tuple[list[Document], Sequence[int]]:
         """The batch's documents and their rows. Adds to `faults` the records that are not documents."""
-        decode, documents, rows = self._decoder.decode, [], []
-        for row, value in enumerate(batch.values):
+        decoded: list[Document | None] = []
+        # `extend` keeps what came before an error, and the iterator goes on after it.
+        remaining = map(self._decoder.decode, batch.values)
+        while len(decoded) < len(batch):
             try:
-                if row not in faults and (document := decode(value)) is not None:
-                    documents.append(document)
-                    rows.append(row)
+                decoded.extend(remaining)
             except DocumentError as error:
-                faults[row] = error.with_traceback(None)
-        return documents, rows
+                faults[len(decoded)] = error.with_traceback(None)
+                decoded.append(None)
+        for row in faults:
+            decoded[row] = None
+        documents, rows = list(filter(None, decoded)), range(len(batch))
+        return documents, rows if len(documents) == len(rows) else list(compress(rows, decoded))
 
     def _letter(self, batch: Batch, error: DocumentError, limit: int) -> Outcome:
         letter = dead_letter(batch, 0, error, self._settings.dead_letter_topic, limit)

@@ -3,7 +3,6 @@
 import threading
 from contextlib import closing, suppress
 
-from fenlei.errors import FenleiError
 from fenlei_worker.clients.interface import Client
 from fenlei_worker.health import Health
 
@@ -13,7 +12,7 @@ PROBE_SECONDS = 1.0
 def probe_broker(client: Client, topic: str, health: Health, stopping: threading.Event) -> None:
     """Until `stopping` is set. Why Kafka does not answer is for the loop to say."""
     while not stopping.is_set():
-        with suppress(FenleiError), closing(client.admin()) as admin:
+        with suppress(Exception), closing(client.admin()) as admin:
             while not stopping.is_set():
                 admin.partitions(topic)
                 health.heard_from_broker()

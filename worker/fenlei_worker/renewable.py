@@ -17,8 +17,9 @@ class RenewableProducer:
 
     def renew(self, size_limits: Mapping[str, int]) -> None:
         """Add topics. Nothing may be in flight."""
-        self.size_limits = {**self.size_limits, **size_limits}
-        old, self._producer = self._producer, self._client.producer(self.size_limits, self._transactional_id)
+        limits, old = {**self.size_limits, **size_limits}, self._producer
+        self._producer = self._client.producer(limits, self._transactional_id)
+        self.size_limits = limits
         threading.Thread(target=old.close, name="closer", daemon=True).start()
 
     def begin(self) -> None:
