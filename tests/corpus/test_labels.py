@@ -35,6 +35,12 @@ def test_a_cell_holds_labels(save, read, cell, labels):
     assert read(save(f'text,label\nx,"{cell}"\ny,天气\n'))[0] == ("x", labels)
 
 
+def test_where_commas_separate_labels_other_punctuation_is_part_of_a_name(save, read):
+    cells = [["史/选官、用官", "史/郡县"], ["史/郡县", "地/人口"], ["地/人口", "史/选官、用官", "地/城市"]]
+    found = read(save("text\tlabel\n" + "".join(f"x\t{','.join(labels)}\n" for labels in cells)))
+    assert [labels for _, labels in found] == cells
+
+
 def test_a_comma_that_may_be_part_of_a_name_is_pointed_out_and_an_option_settles_it(save, read, notes):
     path = save('text,label\nx,"arts, media"\n')
     assert read(path) == [("x", ["arts, media"])]

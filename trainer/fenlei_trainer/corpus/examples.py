@@ -102,10 +102,8 @@ def _examples(
             continue
         examples.append(Example(row.document, list(paths)))
         places.append(place(row.file, row.line))
-        if isinstance(written, str) and written.strip() in label_paths.kept_whole:
-            run.count(
-                "Cells read as one label, which --label-separator would split", f"{places[-1]}: {written}"
-            )
+        for label in label_paths.cells.doubtful(written) if isinstance(written, str) else ():
+            run.count("Labels kept whole that --label-separator could split", f"{places[-1]}: {label}")
         if not (row.document.title or row.document.text):
             run.count("Documents with labels but no text", places[-1])
     return examples, places

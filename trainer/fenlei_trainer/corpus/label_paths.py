@@ -2,21 +2,19 @@
 
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 from fenlei.errors import UsageError
 from fenlei.taxonomy import Taxonomy, escape
+from fenlei_trainer.corpus.label_cells import LabelCells
 from fenlei_trainer.corpus.label_fields import Written
 from fenlei_trainer.corpus.reading import Reading
 from fenlei_trainer.files import read_lines
 
-_SEPARATORS = r"[,，、;；|\n]"
-_IN_NAMES_TOO = re.compile("[,，、]")
 _LEVELS = re.compile("##| > ")
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")
-_MOST_PIECES_IN_A_NAME = 16
 _CODE_AND_NAME = re.compile(r"([\w.-]*\d[\w.-]*)[\s,，:：;=]+(.+)|([^\t]+)\t+(\D.*)", re.ASCII)
 _NAME_AND_CODE = re.compile(r"(.+?)[\s,，:：;=]+(\d+)")
 
@@ -39,47 +37,12 @@ class LabelPaths:
     ) -> None:
         self._taxonomy, self._strict = taxonomy, strict and taxonomy is not None
         self._names = read_label_names(reading.label_names) if reading.label_names else None
-        self._is_told = reading.label_separator is not None
-        self._separator = re.compile(
-            f"({re.escape(reading.label_separator) if reading.label_separator else _SEPARATORS})"
-        )
-        self._alone, self._in_cells = set[str](), Counter[str]()
-        for each in set(written):
-            pieces = self._separator.split(each.strip())[::2] if isinstance(each, str) else each
-            if isinstance(each, str) and len(pieces) > 1:
-                self._in_cells.update(set(map(clean_path, pieces)))
-            else:
-                self._alone.update(map(clean_path, pieces))
-        self.kept_whole: set[str] = set()  # cells that might have been several labels
+        cells = {each for each in written if isinstance(each, str)}
+        self.cells = LabelCells(cells, reading.label_separator, cache(self._is_known))
 
     def paths(self, written: Written) -> list[str]:
-        labels = self._split(written.strip()) if isinstance(written, str) else written
+        labels = self.cells.labels[written] if isinstance(written, str) else written
         return list(dict.fromkeys(map(self._path, labels)))
-
-    def _split(self, cell: str) -> list[str]:
-        parts = self._separator.split(cell)  # pieces, with the separators between them
-        labels, start = [], 0
-        while start < len(parts):
-            # The longest run of pieces that names a node is one label.
-            ends = range(min(len(parts), start + 2 * _MOST_PIECES_IN_A_NAME - 1), start + 1, -2)
-            end = next((end for end in ends if self._is_known("".join(parts[start:end]))), start + 1)
-            labels.append("".join(parts[start:end]))
-            start = end + 1
-        labels = [label for label in labels if label.strip()] or [cell]
-        if len(labels) == 1 or self._are_several(labels, parts[1::2], cell):
-            return labels
-        self.kept_whole.add(cell)
-        return [cell]
-
-    def _are_several(self, labels: list[str], separators: list[str], cell: str) -> bool:
-        if self._is_told or "##" in cell or not all(map(_IN_NAMES_TOO.match, separators)):
-            return True
-        paths = list(map(clean_path, labels))
-        return (
-            any(map(self._is_known, labels))
-            or any(path in self._alone for path in paths)
-            or all(self._in_cells[path] > 1 or path.isdigit() for path in paths)
-        )
 
     def _is_known(self, label: str) -> bool:
         named = self._names is not None and clean_name(label) in self._names
