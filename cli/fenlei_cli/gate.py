@@ -3,9 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
-
-from cyclopts import Parameter
+from typing import TYPE_CHECKING, TypeVar
 
 from fenlei.bundle import Bundle, digest_of
 from fenlei.defaults import LIVE_ALIAS
@@ -25,11 +23,6 @@ MAX_FALL_POINTS = 0.5
 SHOWN_LABELS = 20
 
 Result = TypeVar("Result")
-Check = Annotated[
-    Path | None,
-    Parameter(help="A labelled corpus. Refuse the model if its F1 is over 0.5 points below that of `live`."),
-]
-Force = Annotated[bool, Parameter(help="Go ahead although the model drops nodes or fails --check.")]
 
 
 class GateRefused(FenleiError):
@@ -52,7 +45,7 @@ class Gate:
         examples = self._examples(candidate.taxonomy)
         while True:
             index = self.registry.index(self.name)
-            if objections := "; and ".join(self._objections(index, candidate, examples)):
+            if objections := "; ".join(self._objections(index, candidate, examples)):
                 if not self.force:
                     raise GateRefused(f"Refused: {objections}. Nothing was changed; --force overrides this.")
                 notify(f"Forced, although {objections}.")
@@ -92,8 +85,8 @@ class Gate:
             comparison = compare(Model(bundle, live.name, live.version, live.digest), candidate, examples)
             _print_comparison(comparison, str(live))
             objections += [
-                f"{measure} is {100 * (old - new):.2f} points below that of {live}, "
-                f"and the limit is {MAX_FALL_POINTS}"
+                f"{measure} is {100 * (old - new):.2f} points below that of {live} "
+                f"(the limit is {MAX_FALL_POINTS})"
                 for measure, old, new in _measures(comparison)
                 if round(100 * (old - new), 9) > MAX_FALL_POINTS
             ]

@@ -13,8 +13,7 @@ from fenlei.errors import BundleError
 from fenlei.registry import Index, Move, Reference, Registry
 from fenlei_cli.corpus_options import CorpusOptions
 from fenlei_cli.files import check_writable, write_whole
-from fenlei_cli.gate import Check, Force, Gate
-from fenlei_cli.options import RedisUrl
+from fenlei_cli.options import Check, Force, RedisUrl
 from fenlei_cli.terminal import console, number, plain, table
 
 Name = Annotated[str, Parameter(help="A model's name, such as `news`.")]
@@ -74,6 +73,8 @@ def promote(
     redis_url: RedisUrl = DEFAULT_REDIS_URL,
 ) -> None:
     """Point `live`, or another alias, at a version."""
+    from fenlei_cli.gate import Gate  # The other subcommands load no model, and start sooner without it.
+
     with Registry(redis_url) as registry:
         entry = registry.resolve(Reference.parse(model))
         gate = Gate(registry, entry.name, alias, check, force, reading)

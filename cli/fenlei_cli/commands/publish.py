@@ -6,8 +6,8 @@ from fenlei.defaults import DEFAULT_REDIS_URL, LIVE_ALIAS
 from fenlei.errors import BundleError, UsageError
 from fenlei.registry import Registry
 from fenlei_cli.corpus_options import CorpusOptions
-from fenlei_cli.gate import Check, Force, Gate
-from fenlei_cli.options import RedisUrl
+from fenlei_cli.gate import Gate
+from fenlei_cli.options import Check, Force, RedisUrl
 
 
 def publish(

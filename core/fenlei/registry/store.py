@@ -9,7 +9,6 @@ from uuid import uuid4
 
 import msgspec
 
-from fenlei.bundle import digest_of
 from fenlei.defaults import LIVE_ALIAS
 from fenlei.errors import BundleError, FenleiError, UsageError
 from fenlei.registry.layout import (
@@ -42,6 +41,8 @@ class Registry(Reader):
         self, name: str, data: bytes, alias: str = LIVE_ALIAS, *, judged: Index | None = None
     ) -> Entry:
         """Store `data` as the next version, and point `alias` at it."""
+        from fenlei.bundle import digest_of  # It imports Numba, which a rollback should not wait for.
+
         Reference(name, alias)
         keys, upload_id = Keys(name), uuid4().hex
         upload, chunks = keys.upload(upload_id), keys.chunks(upload_id)
