@@ -53,7 +53,8 @@ def workbook(save):
     )
     for (code, _, english, chinese, retired), depth in zip(TOPICS, (0, 1, 1, 2, 0), strict=True):
         indented = [f"medtop:{code}" * (level == depth) for level in range(3)]
-        book.active.append([BASE + code, f"medtop:{code}", *indented, "2020" * retired, english, chinese])
+        uri = BASE + code + " (retired)" * retired
+        book.active.append([uri, f"medtop:{code}", *indented, "2020" * retired, english, chinese])
     book.save(path)
     return path
 
@@ -68,6 +69,9 @@ def test_media_topics_load_in_each_published_form(write, save, notes):
         "medtop:90000001": "游戏、娱乐/台球 [medtop:90000001]",
         "medtop:02000000": "天气",
     }
+    assert [taxonomy.nodes[taxonomy.find(BASE + code)].retired for code, *_ in TOPICS] == [
+        each[-1] for each in TOPICS
+    ]
     assert ": 1, and 0 retired" in notes[0]
     assert read_taxonomy(write(save)).paths[0] == "games, play"
     with pytest.raises(UsageError, match="en-GB, zh-Hans"):

@@ -59,7 +59,7 @@ class LabelPaths:
         if not all(path.split("/")):
             raise UsageError(f"The label {label!r} has an empty name; write a / inside a name as ／.")
         if self._taxonomy is not None and self._strict:
-            raise UsageError(self._taxonomy.why_not_found(path))
+            raise UsageError(self._taxonomy.why_not_found(clean_name(label) if "://" in label else path))
         return path
 
     @staticmethod

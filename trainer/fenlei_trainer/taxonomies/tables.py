@@ -124,7 +124,8 @@ def _linked(concepts: list[Concept]) -> list[Concept]:
 
 
 def _describe(concept: Concept, cells: dict[str, str]) -> Concept:
-    concept.id, concept.uri = cells.get("id", ""), cells.get("uri", "")
+    concept.id = cells.get("id", "")
+    concept.uri = cells.get("uri", "").partition(" ")[0]  # IPTC's workbook may add " (retired)"
     concept.former += former_labels(cells.get("former", ""))
     concept.retired = cells.get("retired", "").lower() not in ("", "0", "false", "no", "否")
     return concept
