@@ -1,7 +1,6 @@
-"""Following an alias in a real Redis."""
+"""A worker's watcher, following an alias."""
 
 import pytest
-import redis
 
 from devtools.servers import free_port
 from fenlei.bundle import MAGIC
@@ -20,24 +19,12 @@ class Seen:
         self.models.append((model.version, model.digest))
 
 
-@pytest.fixture
-def registry(redis_url):
-    with Registry(redis_url) as registry:
-        yield registry
-
-
-@pytest.fixture
-def server(redis_url):
-    with redis.Redis.from_url(redis_url) as client:
-        yield client
-
-
-def test_a_flush_keeps_the_model_and_a_reused_number_is_told_apart(redis_url, registry, server, model):
+def test_a_flush_keeps_the_model_and_a_reused_number_is_told_apart(redis_url, registry, raw, model):
     seen = Seen(redis_url)
     assert not seen.poll()
     first = registry.publish("news", model.bundle.to_bytes())
     assert seen.poll() and seen.poll()
-    server.flushall()
+    raw.flushall()
     assert seen.poll()
     second = registry.publish("news", renamed(model, top_paths(model)[0], "other").bundle.to_bytes())
     seen.poll()
@@ -47,7 +34,7 @@ def test_a_flush_keeps_the_model_and_a_reused_number_is_told_apart(redis_url, re
 
 @pytest.mark.parametrize("damage", ["corrupt", "cut", "newer", "evicted", "manifest"])
 def test_a_bad_bundle_is_refused_once_and_the_next_is_taken(
-    redis_url, registry, server, bundle_path, damage, monkeypatch
+    redis_url, registry, raw, bundle_path, damage, monkeypatch
 ):
     data, seen = bundle_path.read_bytes(), Seen(redis_url)
     registry.publish("news", data)
@@ -59,27 +46,27 @@ def test_a_bad_bundle_is_refused_once_and_the_next_is_taken(
     }
     entry = registry.publish("news", bad.get(damage, data))
     if damage == "evicted":
-        server.delete(*server.keys(f"*{entry.upload_id}"))
+        raw.delete(*raw.keys(f"*{entry.upload_id}"))
     if damage == "manifest":
-        server.hset("fenlei:{news}:versions", 2, "{")
+        raw.hset("fenlei:{news}:versions", 2, "{")
     fetches, fetch = [], Registry.fetch
     monkeypatch.setattr(Registry, "fetch", lambda self, entry: fetches.append(entry) or fetch(self, entry))
     assert all(seen.poll() for _ in range(5))
     assert (len(seen.models), len(seen.refusals), len(fetches)) == (1, 1, damage != "manifest")
     if damage == "manifest":
-        server.hdel("fenlei:{news}:versions", 2)
+        raw.hdel("fenlei:{news}:versions", 2)
     registry.publish("news", data)
     seen.poll()
     assert [version for version, _ in seen.models] == [1, 3]
 
 
-def test_a_refused_version_is_tried_again_later(redis_url, registry, server, bundle_path, monkeypatch):
+def test_a_refused_version_is_tried_again_later(redis_url, registry, raw, bundle_path, monkeypatch):
     monkeypatch.setattr("fenlei_worker.watcher.RETRY_SECONDS", 0)
-    (key,) = server.keys(f"*{registry.publish('news', bundle_path.read_bytes()).upload_id}")
-    server.rename(key, "away")
+    (key,) = raw.keys(f"*{registry.publish('news', bundle_path.read_bytes()).upload_id}")
+    raw.rename(key, "away")
     seen = Seen(redis_url)
     assert not seen.poll()
-    server.rename("away", key)
+    raw.rename("away", key)
     assert seen.poll()
 
 
