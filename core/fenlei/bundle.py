@@ -14,10 +14,11 @@ import numpy as np
 import safetensors.numpy
 from msgspec import Struct
 
-from fenlei.arrays import Flags, require
-from fenlei.decide import Calibration
+from fenlei.arrays import require
+from fenlei.decide import Fusion
+from fenlei.editors import EditorRule
 from fenlei.errors import BundleError
-from fenlei.methods.hierarchy import Hierarchy
+from fenlei.methods.panel import Classifiers
 from fenlei.taxonomy import Node
 from fenlei.text.counts import Vocabulary
 from fenlei.text.tokeniser import Language
@@ -36,17 +37,19 @@ def digest_of(data: bytes) -> str:
 
 class Bundle(Struct):
     nodes: list[Node]
-    classes: Flags  # (node,): whether training documents were labelled with it
     language: Language
     words: Vocabulary
     grams: Vocabulary
-    hierarchy: Hierarchy
-    calibration: Calibration
-    settings: dict[str, Any]  # how it was trained, for people to read
+    classifiers: Classifiers
+    fusion: Fusion
+    editors: list[EditorRule]
+    # For people to read: how it was trained, and how it scored out of fold.
+    settings: dict[str, Any]
+    validation: dict[str, dict[str, float]]
 
     def __post_init__(self) -> None:
-        require(self.classes.shape == (len(self.nodes),), "The classes")
-        self.hierarchy.check(self.words.idf.size, self.grams.idf.size, len(self.nodes))
+        self.fusion.check(len(self.nodes))
+        self.classifiers.check(self.words.idf.size, self.grams.idf.size, len(self.nodes))
 
     def to_bytes(self) -> bytes:
         tensors: dict[str, np.ndarray] = {}
@@ -91,3 +94,10 @@ class Bundle(Struct):
             RecursionError,
         ) as error:
             raise BundleError(f"The bundle is not valid: {error}.") from error
+
+    def describe_rules(self) -> list[str]:
+        """The conditions of each rough-set rule, in words."""
+        names, attributes = self.words.names(), self.classifiers.attributes
+        return self.classifiers.rules.describe(
+            [names[term] for term in attributes.terms.tolist()], attributes.graded
+        )

@@ -58,9 +58,15 @@ def prefetch(_: Any, array: Any, row: Any) -> Any:
     return numba.void(array, numba.intp), generate
 
 
-@cache
 def _source_stamp(module: str) -> int:
     """A checksum of a module's source and of all the source of ours that it imports."""
-    source = Path(str(sys.modules[module].__file__)).read_bytes()
-    imported = re.findall(rb"^from (fenlei\S*) import", source, re.MULTILINE)
-    return zlib.crc32(source + repr([_source_stamp(name.decode()) for name in imported]).encode())
+    modules = [module]
+    for name in modules:
+        modules += [imported for imported in _read_module(name)[1] if imported not in modules]
+    return zlib.crc32(repr([_read_module(name)[0] for name in modules]).encode())
+
+
+@cache
+def _read_module(name: str) -> tuple[int, list[str]]:
+    source = Path(str(sys.modules[name].__file__)).read_text(encoding="utf-8")
+    return zlib.crc32(source.encode()), re.findall(r"^from (fenlei\S*) import", source, re.MULTILINE)

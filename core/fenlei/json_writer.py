@@ -14,7 +14,6 @@ from fenlei.jit import inline
 
 _HEX = np.frombuffer(b"0123456789abcdef", np.uint8)
 _QUOTE, _BACKSLASH, _ZERO, _POINT, _U = b'"\\0.u'
-_DECIMALS = 10_000
 
 
 class Pieces(NamedTuple):
@@ -46,17 +45,14 @@ def put_piece(out: Bytes, at: int, pieces: Pieces, number: int) -> int:
 
 
 @inline
-def put_fraction(out: Bytes, at: int, fraction: float) -> int:
-    """A number from 0 to 1, to four decimals."""
-    rest = np.int64(min(max(0.0, fraction), 1.0) * _DECIMALS + 0.5)
-    at = put_byte(out, at, _ZERO + rest // _DECIMALS)
-    at = put_byte(out, at, _POINT)
-    for _ in range(4):
-        rest = rest % _DECIMALS * 10
-        at = put_byte(out, at, _ZERO + rest // _DECIMALS)
-        if rest % _DECIMALS == 0:
-            break
-    return at
+def put_fraction(out: Bytes, at: int, fraction: float, decimals: int) -> int:
+    """A number from 0 to 1."""
+    rest = np.uint32(min(max(0.0, fraction), 1.0) * 10**decimals + 0.5)
+    for place in range(at + decimals + 1, at + 1, -1):
+        put_byte(out, place, _ZERO + rest % np.uint32(10))
+        rest //= np.uint32(10)
+    put_byte(out, put_byte(out, at, _ZERO + rest), _POINT)
+    return at + decimals + 2
 
 
 @inline

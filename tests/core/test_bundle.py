@@ -64,6 +64,6 @@ def test_every_array_is_checked_though_the_checksum_holds(data, change):
 
 def test_an_index_out_of_range_is_refused(data):
     bundle = Bundle.from_bytes(data)
-    bundle.hierarchy.words.columns[-1] = len(bundle.nodes)
+    bundle.classifiers.hierarchy.words.columns[-1] = len(bundle.nodes)
     with pytest.raises(BundleError, match="weights"):
         Bundle.from_bytes(bundle.to_bytes())

@@ -5,9 +5,9 @@ from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from fenlei.documents import Document
-from fenlei.text.counts import FIRST_TERM, IGNORED, UNKNOWN, Counter, Vocabulary, tally, weigh
+from fenlei.text.counts import FIRST_TERM, IGNORED, UNKNOWN, Counter, Vocabulary
 from fenlei.text.fingerprints import lines_of, prefix_hashes
-from fenlei.text.tokeniser import Tokeniser, Tokens
+from fenlei.text.tokeniser import Tokeniser
 from fenlei_trainer.features import extract_features
 from fenlei_trainer.language import build_language
 from fenlei_trainer.progress import silent
@@ -23,9 +23,11 @@ def features_of(documents, stopwords=()):
 def test_a_vocabulary_answers_like_a_dict(known, asked):
     entries = {word: FIRST_TERM + term for term, word in enumerate(sorted(known))}
     forms = "".join(word + "\n" for word in entries)
-    vocabulary = Vocabulary(forms, np.array([*entries.values()], np.uint32), np.ones(len(known), np.float32))
+    vocabulary = Vocabulary(
+        forms, np.array([*entries.values()], np.uint32), np.ones(len(known), np.float32), 1
+    )
     codes, spans = lines_of(forms + "".join(word + "\n" for word in asked))
-    found = Counter(vocabulary).look_up(prefix_hashes(codes), Tokens(spans, None))
+    found = Counter(vocabulary).look_up(prefix_hashes(codes), spans)
     assert found.tolist() == [entries.get(word, UNKNOWN) for word in [*entries, *asked]]
 
 
@@ -33,7 +35,7 @@ def test_weights_are_scikit_learns_sublinear_tf_idf():
     random = np.random.default_rng(0)
     texts = [" ".join(f"w{word}" for word in random.zipf(1.5, 30) % 50) for _ in range(40)]
     ours = features_of([Document(text=text) for text in texts]).words
-    theirs = TfidfVectorizer(sublinear_tf=True, vocabulary=ours.names).fit_transform(texts)
+    theirs = TfidfVectorizer(sublinear_tf=True, vocabulary=ours.vocabulary.names()).fit_transform(texts)
     np.testing.assert_allclose(ours.matrix.toarray(), theirs.toarray(), atol=1e-6)
 
 
@@ -50,11 +52,5 @@ def test_serving_counts_what_training_counted(examples):
         [part for each in documents for part in (each.title, each.text)]
     )
     for feature, tokens in zip(features, (tokenised.words, tokenised.grams), strict=True):
-        counter = Counter(feature.vocabulary)
-        offsets, terms, counts, _ = tally(
-            counter.look_up(tokenised.hashes, tokens), tokens.offsets, counter.idf.size
-        )
-        served = csr_array(
-            (weigh(offsets, terms, counts, counter.idf).values, terms, offsets), feature.matrix.shape
-        )
-        assert abs(served - feature.matrix).max() < 1e-6
+        offsets, terms, values = Counter(feature.vocabulary).count(tokenised.hashes, tokens).block
+        assert abs(csr_array((values, terms, offsets), feature.matrix.shape) - feature.matrix).max() < 1e-6

@@ -9,7 +9,7 @@ from fenlei.taxonomy import NodeLists
 from fenlei_trainer.corpus import Example
 from fenlei_trainer.evaluation import evaluate
 from fenlei_trainer.features import extract_features
-from fenlei_trainer.folds import assign_folds
+from fenlei_trainer.folds import assign_folds, reprint_groups
 from fenlei_trainer.labels import indicator
 from fenlei_trainer.language import build_language
 from fenlei_trainer.options import Options
@@ -46,7 +46,7 @@ def test_every_strategy_learns_the_sample_and_our_additions_pay(split, strategy)
 
 
 def test_top_down_is_t_at_the_depth(examples):
-    assert train(examples, Options(hierarchy="top-down")).hierarchy.selection.t == 3
+    assert train(examples, Options(hierarchy="top-down")).classifiers.hierarchy.selection.t == 3
 
 
 def test_the_measure_is_scikit_learns_with_ancestors_counted(split):
@@ -93,6 +93,6 @@ def test_reprints_share_a_fold(examples):
     originals = [example.document for example in examples[:200]]
     reprints = [Document(title=each.title, text="据报道，" + each.text) for each in originals]
     words = extract_features(originals + reprints, build_language(), (), silent).words.matrix
-    folds = assign_folds(words, indicator(NodeLists.of([[0]] * 400), 1), 5, seed=0)
+    folds = assign_folds(reprint_groups(words, seed=0), indicator(NodeLists.of([[0]] * 400), 1), 5, seed=0)
     assert folds[:200].tolist() == folds[200:].tolist()
     assert np.bincount(folds).tolist() == [80] * 5

@@ -4,14 +4,13 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 from msgspec import Struct
-from scipy.sparse import csr_array
 
 from fenlei.errors import UsageError
 from fenlei.events import Event, Methods
 from fenlei.model import Model
 from fenlei.taxonomy import NodeLists, Taxonomy
 from fenlei_trainer.corpus import Example
-from fenlei_trainer.labels import Tallies, indicator
+from fenlei_trainer.labels import Tallies, Truth, indicator
 
 
 class Scores(Struct):
@@ -51,13 +50,13 @@ def score_events(model: Model, examples: Sequence[Example], events: Sequence[Eve
     taxonomy = Taxonomy.from_paths([*model.taxonomy.paths, *true_paths])
     numbers = {path: node for node, path in enumerate(taxonomy.paths)}
 
-    def matrix(labels: Iterable[Iterable[str]]) -> csr_array:
-        return indicator(NodeLists.of([[numbers[path] for path in paths] for paths in labels]), len(taxonomy))
+    def lists(labels: Iterable[Iterable[str]]) -> NodeLists:
+        return NodeLists.of([[numbers[path] for path in paths] for paths in labels])
 
-    truth = matrix(example.labels for example in examples)
+    truth = Truth(indicator(lists(example.labels for example in examples), len(taxonomy)), taxonomy)
 
     def compare(labels: Iterable[Iterable[str]]) -> Tallies:
-        return Tallies.compare(truth, matrix(labels), taxonomy)
+        return truth.compare(lists(labels))
 
     fused = compare([label.path for label in event.labels] for event in events)
     methods = {

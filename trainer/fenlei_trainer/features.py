@@ -11,21 +11,22 @@ from Stemmer import Stemmer
 from fenlei.arrays import Indexes, Keys, offsets_of, text_of
 from fenlei.batches import batches
 from fenlei.documents import Document
-from fenlei.text.counts import FIRST_TERM, IGNORED, UNKNOWN, Block, Counts, Tally, Vocabulary, tally, weigh
+from fenlei.text.counts import FIRST_TERM, IGNORED, UNKNOWN, Block, Counts, Coverage, Vocabulary, tally, weigh
 from fenlei.text.fingerprints import LONGEST_TERM, fingerprints
 from fenlei.text.tokeniser import Language, Tokeniser, Tokens
 from fenlei_trainer.progress import Progress
 
 _BATCH_CHARACTERS = 1 << 20
 _MOST_TERMS = 400_000
+_TITLE_WEIGHT = 3
 
 
 class Feature(NamedTuple):
     """One block of the vector: words, or character n-grams."""
 
     vocabulary: Vocabulary
-    names: list[str]  # each term's most common form
     matrix: csr_array  # (document, term), LTC
+    coverage: Coverage  # as if each document had been left out of the vocabulary
 
 
 class Features(NamedTuple):
@@ -45,7 +46,7 @@ def extract_features(
     documents: Sequence[Document], language: Language, stopwords: Iterable[str], progress: Progress
 ) -> Features:
     tokeniser = Tokeniser(language)
-    words, grams = _Interner(), _Interner()
+    words, grams = _Interner(_TITLE_WEIGHT), _Interner(1)
     cut = list(batches(documents, _BATCH_CHARACTERS))
     for _, parts in progress(cut, "Segmenting", len(cut)):
         tokenised = tokeniser.tokenise(parts)
@@ -63,10 +64,11 @@ def extract_features(
 class _Interner:
     """Numbers each form as it first appears, and tallies the documents by those numbers."""
 
-    def __init__(self) -> None:
+    def __init__(self, title_weight: int) -> None:
+        self._title_weight = title_weight
         self.forms: list[str] = []
         self._entries: dict[int, int] = {}
-        self._tallies: list[Tally] = []
+        self._tallies: list[tuple[Indexes, Indexes, Indexes]] = []
 
     def add(self, text: str, hashes: Keys, tokens: Tokens) -> None:
         keys, distinct = np.unique(fingerprints(hashes, tokens.spans), return_inverse=True)
@@ -80,14 +82,15 @@ class _Interner:
         self.forms += [
             text[start:end] for start, end in zip(starts[new].tolist(), ends[new].tolist(), strict=True)
         ]
-        offsets, terms, counts, _ = tally(entries[distinct], tokens.offsets, len(self.forms))
-        self._tallies.append(Tally(offsets, terms.copy(), counts.copy(), offsets[:0]))
+        offsets, terms, counts, *_ = tally(
+            entries[distinct], tokens.offsets, len(self.forms), self._title_weight
+        )
+        self._tallies.append((np.diff(offsets), terms.copy(), counts.copy()))
 
     def feature(self, stems: Sequence[str | None], least: int) -> Feature:
         """Merges each stem's forms, drops those with no stem, and keeps the terms in `least` documents."""
-        offsets = offsets_of(np.concatenate([np.diff(each.offsets) for each in self._tallies]))
-        forms = np.concatenate([each.terms for each in self._tallies])
-        counts = np.concatenate([each.counts for each in self._tallies])
+        sizes, forms, counts = map(np.concatenate, zip(*self._tallies, strict=True))
+        offsets = offsets_of(sizes)
         by_form = csr_array(
             (counts, forms.view(np.int32), offsets.view(np.int32)), (offsets.size - 1, len(stems))
         )
@@ -104,17 +107,13 @@ class _Interner:
         entry_of_stem[kept], entry_of_stem[0] = FIRST_TERM + np.arange(kept.size), IGNORED
         idf = (1 + np.log((1 + by_stem.shape[0]) / (1 + frequencies[kept]))).astype(np.float32)
 
+        unknown = (frequencies > 0) & ((frequencies <= least) | (entry_of_stem == UNKNOWN))
+        coverage = Coverage(by_stem @ (frequencies > 0), by_stem @ unknown)
         matrix = by_stem[:, kept]
         weighted = weigh(matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32), matrix.data, idf)
         matrix = csr_array((weighted.values, matrix.indices, matrix.indptr), matrix.shape)
-        commonest_first = np.argsort(-np.bincount(forms, minlength=len(stems)), kind="stable")
-        return Feature(*self._vocabulary(commonest_first, entry_of_stem[stem_of], idf), matrix)
-
-    def _vocabulary(
-        self, order: np.ndarray, entries: Indexes, idf: np.ndarray
-    ) -> tuple[Vocabulary, list[str]]:
+        entries = entry_of_stem[stem_of]
+        order = np.argsort(-np.bincount(forms, minlength=len(stems)), kind="stable")
         order = order[entries[order] != UNKNOWN]
-        forms = [self.forms[form] for form in order.tolist()]
-        commonest = dict(zip(entries[order][::-1].tolist(), reversed(forms), strict=True))
-        names = [commonest[FIRST_TERM + term] for term in range(idf.size)]
-        return Vocabulary("".join(form + "\n" for form in forms), entries[order], idf), names
+        lines = "".join(self.forms[form] + "\n" for form in order.tolist())
+        return Feature(Vocabulary(lines, entries[order], idf, self._title_weight), matrix, coverage)

@@ -9,10 +9,10 @@ REPRINT_COSINE = 0.75
 _BANDS, _HASHES_PER_BAND = 10, 3
 
 
-def assign_folds(words: csr_array, labels: csr_array, count: int, seed: int) -> np.ndarray:
+def assign_folds(reprints: np.ndarray, labels: csr_array, count: int, seed: int) -> np.ndarray:
     """Each document's fold. The documents of each label are spread evenly."""
     random = np.random.default_rng(seed)
-    _, first, groups = np.unique(reprint_groups(words, random), return_index=True, return_inverse=True)
+    _, first, groups = np.unique(reprints, return_index=True, return_inverse=True)
     rarity = 1 / (labels.sum(axis=0) + random.random(labels.shape[1]) / 2 + 1)
     rarest_label = labels[first].multiply(rarity).max(axis=1).toarray()
     order = np.lexsort((random.random(first.size), rarest_label))
@@ -21,8 +21,9 @@ def assign_folds(words: csr_array, labels: csr_array, count: int, seed: int) -> 
     return np.asarray(folds[groups])
 
 
-def reprint_groups(words: csr_array, random: np.random.Generator) -> np.ndarray:
+def reprint_groups(words: csr_array, seed: int) -> np.ndarray:
     """A number that near copies share. MinHash proposes the pairs, and their cosine confirms them."""
+    random = np.random.default_rng(seed)
     filled = np.flatnonzero(np.diff(words.indptr))
     proposed = [np.empty((2, 0), np.int64)]
     for _ in range(_BANDS if filled.size else 0):

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, eye_array
 
 from fenlei.taxonomy import NodeLists, Taxonomy
 
@@ -26,12 +26,6 @@ class Tallies(NamedTuple):
     predicted: np.ndarray
     right: np.ndarray
 
-    @classmethod
-    def compare(cls, truth: csr_array, predicted: csr_array, taxonomy: Taxonomy) -> "Tallies":
-        """Every label counts together with its ancestors."""
-        truth, predicted = with_ancestors(truth, taxonomy), with_ancestors(predicted, taxonomy)
-        return cls(truth.sum(axis=0), predicted.sum(axis=0), truth.multiply(predicted).sum(axis=0))
-
     def only(self, nodes: np.ndarray) -> "Tallies":
         return Tallies(*(counts[nodes] for counts in self))
 
@@ -52,3 +46,19 @@ class Tallies(NamedTuple):
     def mean_f1(self) -> float:
         """What settings are chosen by."""
         return (self.micro_f1 + self.macro_f1) / 2
+
+
+class Truth:
+    """The right labels of some documents. Every label counts together with its ancestors."""
+
+    def __init__(self, labels: csr_array, taxonomy: Taxonomy) -> None:
+        self.labels, self.taxonomy = labels, taxonomy
+        self._lineages = with_ancestors(eye_array(len(taxonomy), dtype=np.bool_, format="csr"), taxonomy)
+        self.implied = labels @ self._lineages
+        self.single = bool(np.diff(labels.indptr).max(initial=0) <= 1)
+
+    def compare(self, labels: NodeLists) -> Tallies:
+        predicted = indicator(labels, len(self.taxonomy)) @ self._lineages
+        return Tallies(
+            *(each.sum(axis=0) for each in (self.implied, predicted, self.implied.multiply(predicted)))
+        )

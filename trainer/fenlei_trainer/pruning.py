@@ -20,3 +20,12 @@ def pack(matrix: csr_array) -> Weights:
     matrix.sort_indices()
     offsets, columns = matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32)
     return Weights(offsets, columns, matrix.data.astype(np.int16), scale)
+
+
+def strongest_terms(matrix: csr_array, count: int) -> csr_array:
+    """Each row with only its `count` largest weights, and none below 0."""
+    matrix = matrix.copy()
+    for weights in np.split(matrix.data, matrix.indptr[1:-1]):
+        weights[weights < max(0, np.partition(weights, -count)[-count] if weights.size > count else 0)] = 0
+    matrix.eliminate_zeros()
+    return matrix

@@ -1,29 +1,43 @@
 """From labelled documents to a bundle: settings are chosen out of fold, then all the data is fitted."""
 
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
-from sklearn.linear_model import LogisticRegression
 
 from fenlei.bundle import Bundle
-from fenlei.decide import Calibration
+from fenlei.decide import Fusion
 from fenlei.errors import UsageError
-from fenlei.methods.hierarchy import NEVER, HierarchyScorer, Selection
+from fenlei.methods.panel import verdicts_of
 from fenlei.taxonomy import NodeLists, Taxonomy
+from fenlei.text.counts import Coverage
+from fenlei_trainer.audit import Suspect, find_problems, find_suspects
+from fenlei_trainer.calibration import calibrate
 from fenlei_trainer.corpus import Example
 from fenlei_trainer.features import extract_features
-from fenlei_trainer.folds import assign_folds
-from fenlei_trainer.labels import indicator, with_ancestors
+from fenlei_trainer.folds import reprint_groups
+from fenlei_trainer.labels import Truth, indicator
 from fenlei_trainer.language import build_language
-from fenlei_trainer.methods.hierarchy import HierarchyFitter, choose_selection
+from fenlei_trainer.methods.prototypes import nearest_documents
 from fenlei_trainer.options import Options
 from fenlei_trainer.progress import Progress, silent
+from fenlei_trainer.validation import Validated, fit_and_validate
 
-FOLDS = 5
+
+class Training(NamedTuple):
+    bundle: Bundle
+    problems: list[str]
+    suspects: list[Suspect]
 
 
 def train(
+    examples: Sequence[Example], options: Options, progress: Progress = silent, **extras: Any
+) -> Bundle:
+    return train_and_audit(examples, options, progress, **extras).bundle
+
+
+def train_and_audit(
     examples: Sequence[Example],
     options: Options,
     progress: Progress = silent,
@@ -31,39 +45,68 @@ def train(
     taxonomy: Taxonomy | None = None,
     phrases: Sequence[str] = (),
     stopwords: Sequence[str] = (),
-) -> Bundle:
+) -> Training:
     _check(examples)
+    # The same documents give the same model, in whatever order their files hold them.
+    examples = sorted(examples, key=_content)
     taxonomy = taxonomy or Taxonomy.from_paths(label for example in examples for label in example.labels)
     numbers = {path: node for node, path in enumerate(taxonomy.paths)}
     lists = [taxonomy.deepest(numbers[label] for label in example.labels) for example in examples]
     labels = indicator(NodeLists.of(lists), len(taxonomy))
-    classes = labels.sum(axis=0) > 0
+    documents = labels.sum(axis=0).astype(np.uint32)
     language = build_language(phrases)
     features = extract_features([example.document for example in examples], language, stopwords, progress)
-    if not features.words.names and not features.grams.names:
+    words = features.words
+    if words.matrix.nnz == 0:
         raise UsageError("The documents hold no words to learn from.")
 
-    fitter = HierarchyFitter(features, labels, taxonomy, options)
-    folds = assign_folds(features.words.matrix, labels, FOLDS, options.seed)
-    rows = np.arange(len(examples), dtype=np.uint32)
-    margins = np.empty((len(examples), len(taxonomy)), np.float32)
-    for fold in progress(range(FOLDS), "Validating", FOLDS):
-        fitted = fitter.fit(rows[folds != fold], Selection(0, 0.0, False))
-        margins[folds == fold] = HierarchyScorer(fitted).margins(features.counts(rows[folds == fold]))[
-            :, : len(taxonomy)
-        ]
-    selection = choose_selection(margins, labels, taxonomy, classes, options)
+    reprints = reprint_groups(words.matrix, options.seed)
+    validated = fit_and_validate(features, labels, reprints, taxonomy, options, progress)
+    classifiers, rows = validated.classifiers, validated.rows
+    nearest = nearest_documents(classifiers.prototypes, words.matrix, labels)
+    classifiers.prototypes.examples = [[examples[row].document.id for row in each] for each in nearest]
 
-    near = margins > max(NEVER, -1.0)
-    truth = with_ancestors(labels, taxonomy).toarray()[near]
-    curve = LogisticRegression().fit(
-        np.append(margins[near], [-1, 1])[:, None], np.append(truth, [False, True])
+    truth = Truth(labels[rows], taxonomy)
+    verdicts = verdicts_of(validated.scores, classifiers, taxonomy, documents > 0)
+    coverage = Coverage(*(counts[rows] for counts in words.coverage))
+    fusion, chosen = calibrate(validated.scores, verdicts, coverage, truth, documents, options.seed)
+    tallies = {
+        name: truth.compare(each) for name, each in {"labels": chosen.lists, **verdicts._asdict()}.items()
+    }
+    bundle = Bundle(
+        nodes=taxonomy.nodes,
+        language=language,
+        words=words.vocabulary,
+        grams=features.grams.vocabulary,
+        classifiers=classifiers,
+        fusion=fusion,
+        editors=[],
+        settings={"documents": len(examples), **_settings(options, validated, fusion)},
+        validation={
+            name: {"micro_f1": each.micro_f1, "macro_f1": each.macro_f1} for name, each in tallies.items()
+        },
     )
-    calibration = Calibration(float(curve.coef_[0, 0]), float(curve.intercept_[0]))
-    (hierarchy,) = [fitter.fit(rows, selection) for _ in progress([0], "Fitting", 1)]
-    settings = {**msgspec.to_builtins(options), "t": selection.t, "documents": len(examples)}
-    words, grams = features.words.vocabulary, features.grams.vocabulary
-    return Bundle(taxonomy.nodes, classes, language, words, grams, hierarchy, calibration, settings)
+    problems = find_problems(examples, taxonomy, documents, np.diff(words.matrix.indptr) == 0, reprints)
+    return Training(bundle, problems, find_suspects(examples, rows, truth, chosen))
+
+
+def _settings(options: Options, validated: Validated, fusion: Fusion) -> dict[str, Any]:
+    classifiers = validated.classifiers
+    return {
+        **msgspec.structs.asdict(options),
+        "t": classifiers.hierarchy.selection.t,
+        "cost": validated.cost,
+        "deciding": classifiers.prototypes.deciding,
+        "refined_prototypes": validated.refined,
+        "support": options.rule_support,
+        "one_label": fusion.policy.single,
+        "labels_from": fusion.policy.leader or "fusion",
+        "min_score": fusion.min_score,
+    }
+
+
+def _content(example: Example) -> tuple[str, str, list[str]]:
+    return example.document.text, example.document.title, sorted(example.labels)
 
 
 def _check(examples: Sequence[Example]) -> None:

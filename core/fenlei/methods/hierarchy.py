@@ -6,6 +6,7 @@ from msgspec.structs import astuple
 
 from fenlei.arrays import Flags, Floats, Indexes, Ints, require
 from fenlei.jit import inline, kernel
+from fenlei.methods.ranking import add_deepest, sort_best_first
 from fenlei.taxonomy import ROOT, NodeLists, Taxonomy
 from fenlei.text.counts import Counts
 from fenlei.weights import Weights, build_index, multiply
@@ -36,12 +37,12 @@ class Hierarchy(Struct):
 
 class HierarchyScorer:
     def __init__(self, hierarchy: Hierarchy) -> None:
-        self.words, self._grams = build_index(hierarchy.words), build_index(hierarchy.grams)
+        self.words, self.grams = build_index(hierarchy.words), build_index(hierarchy.grams)
         self._bias = hierarchy.bias
 
     def margins(self, counts: Counts) -> Floats:
         """Of shape (document, at least the nodes)."""
-        margins = multiply(self._bias.size, (counts.words, self.words), (counts.grams, self._grams))
+        margins = multiply(self._bias.size, (counts.words, self.words), (counts.grams, self.grams))
         margins[:, : self._bias.size] += self._bias
         return margins
 
@@ -114,27 +115,3 @@ def _best_class(margin: Floats, parents: Ints, classes: Flags) -> int:
             if total / levels > best_score:
                 best, best_score = node, total / levels
     return best
-
-
-@inline
-def add_deepest(nodes: Indexes, first: int, count: int, node: int, parents: Ints) -> int:
-    """Adds a node to nodes[first:count], in place of its ancestor if one is there. Parents come first."""
-    above = parents[node]
-    while above != ROOT:
-        for index in range(count - 1, first - 1, -1):
-            if nodes[index] == above:
-                nodes[index] = node
-                return count
-        above = parents[above]
-    nodes[count] = node
-    return count + 1
-
-
-@inline
-def sort_best_first(nodes: Indexes, scores: Floats) -> None:
-    for index in range(1, nodes.size):
-        node, place = nodes[index], index
-        while place > 0 and scores[nodes[place - 1]] < scores[node]:
-            nodes[place] = nodes[place - 1]
-            place -= 1
-        nodes[place] = node

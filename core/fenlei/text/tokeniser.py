@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from fenlei.arrays import Indexes, Keys, require
 from fenlei.jit import kernel
-from fenlei.text.characters import DIGIT, HAN, OTHER, kind_of
+from fenlei.text.characters import LETTER, kind_of
 from fenlei.text.fingerprints import Spans, prefix_hashes
 from fenlei.text.folding import SEPARATOR, SPACE, Folder, Text
 from fenlei.text.markup import strip_markup
@@ -87,15 +87,15 @@ class Tokeniser:
 def _find_grams(
     codes: Indexes, bounds: Indexes, lead: int, starts: Indexes, ends: Indexes, offsets: Indexes
 ) -> int:
-    """Single characters and pairs. Latin letters and punctuation count only beside another script."""
+    """Single characters and pairs. A Latin letter means nothing alone, so English gives few."""
     count = 0
     for part in range(bounds.size - 1):
         offsets[part] = count
         last = np.int64(bounds[part + 1]) - 1
         for place in range(bounds[part], min(last, bounds[part] + lead)):
             code, following = codes[np.uint32(place)], codes[np.uint32(place + 1)]
-            alone = kind_of(code) in (OTHER, HAN, DIGIT)
-            paired = (min(code, following) > SPACE) & (kind_of(max(code, following)) in (OTHER, HAN))
+            alone = (code > SPACE) & (kind_of(code) != LETTER)
+            paired = (min(code, following) > SPACE) & (max(code, following) > 0x7F)
             for length, wanted in ((1, alone), (2, paired)):
                 starts[np.uint32(count)], ends[np.uint32(count)] = place, place + length
                 count += wanted

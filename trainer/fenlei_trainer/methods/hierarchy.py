@@ -11,10 +11,12 @@ from fenlei.lanes import LANES, zero_rows
 from fenlei.methods.hierarchy import NEVER, Hierarchy, Selection, select
 from fenlei.taxonomy import Taxonomy
 from fenlei_trainer.features import Features, block_of
-from fenlei_trainer.labels import Tallies, indicator, with_ancestors
+from fenlei_trainer.labels import Truth, with_ancestors
 from fenlei_trainer.options import Options
 from fenlei_trainer.pruning import pack
 from fenlei_trainer.svm import fit_svms
+
+COSTS = (1.0, 0.3)  # LinearSVC's C; short and noisy texts prefer the lower
 
 _SMALLEST_WEIGHT = 0.01
 _BALANCE = 0.25  # 0 weighs documents equally, and 1 weighs a node's two sides equally
@@ -35,20 +37,22 @@ class HierarchyFitter:
         ).tocsc()
         self._options = options
 
-    def fit(self, rows: Indexes, selection: Selection) -> Hierarchy:
+    def fit(self, rows: Indexes, cost: float) -> Hierarchy:
         used = np.zeros(self._positives.shape[0], np.float32)
         used[rows] = 1
         frequencies = (used @ self._holders)[:, None]
         fitted = Parallel(n_jobs=-1, prefer="threads")(
-            delayed(self._fit_group)(rows, used, frequencies, first)
+            delayed(self._fit_group)(rows, used, frequencies, first, cost)
             for first in range(0, self._positives.shape[1], LANES)
         )
         weights = hstack([weights for weights, _ in fitted], format="csr")
         bias = np.concatenate([bias for _, bias in fitted])
-        return Hierarchy(pack(weights[: self._words]), pack(weights[self._words :]), bias, selection)
+        return Hierarchy(
+            pack(weights[: self._words]), pack(weights[self._words :]), bias, Selection(0, 0.0, False)
+        )
 
     def _fit_group(
-        self, rows: Indexes, used: Floats, frequencies: Floats, first: int
+        self, rows: Indexes, used: Floats, frequencies: Floats, first: int, cost: float
     ) -> tuple[csr_array, Floats]:
         group = self._positives[:, first : first + LANES]
         width = group.shape[1]
@@ -62,7 +66,9 @@ class HierarchyFitter:
             costs += positives * (odds**_BALANCE - 1)
             inside = (csr_array(positives.T) @ self._holders).T.toarray(order="C")
             stretch[:-1] = _naive_bayes_stretch(inside[:-1], frequencies[:-1])
-        weights = fit_svms(self._documents, rows, 2 * positives - 1, costs, stretch, self._options.seed)
+        weights = fit_svms(
+            self._documents, rows, 2 * positives - 1, cost * costs, stretch, self._options.seed
+        )
         weights, trained = weights[:, :width], sizes[:width] > 0
         kept = weights[:-1] * ((np.abs(weights[:-1]) >= _SMALLEST_WEIGHT) & trained)
         return csr_array(kept), np.where(trained, weights[-1], np.float32(NEVER))
@@ -77,16 +83,16 @@ def _naive_bayes_stretch(inside: Floats, frequencies: Floats) -> Floats:
 
 
 def choose_selection(
-    margins: Floats, labels: csr_array, taxonomy: Taxonomy, classes: Flags, options: Options
-) -> Selection:
-    """The t and the threshold with the best mean of micro and macro F1 on these held-out margins."""
-    depth = int(taxonomy.levels.max())
+    margins: Floats, truth: Truth, classes: Flags, options: Options
+) -> tuple[float, Selection]:
+    """The best mean of micro and macro F1 on these held-out margins, and the t and threshold that give it."""
+    depth = int(truth.taxonomy.levels.max())
     runs = {"bottom-up": range(depth + 1), "top-down": [depth], "flat": [0]}[options.hierarchy]
     thresholds = (0.0,) if options.as_published else _THRESHOLDS
-
-    def score(selection: Selection) -> float:
-        chosen = indicator(select(margins, taxonomy, classes, selection), len(taxonomy))
-        return Tallies.compare(labels, chosen, taxonomy).mean_f1
-
-    choices = product(runs, thresholds)
-    return max((Selection(t, threshold, not options.as_published) for t, threshold in choices), key=score)
+    choices = (
+        Selection(t, threshold, not options.as_published) for t, threshold in product(runs, thresholds)
+    )
+    scored = (
+        (truth.compare(select(margins, truth.taxonomy, classes, each)).mean_f1, each) for each in choices
+    )
+    return max(scored, key=lambda pair: pair[0])

@@ -1,0 +1,135 @@
+"""The few nodes that a document may belong to, each with what the three methods say for and against it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fenlei.arrays import Flags, Floats, Indexes, Ints
+from fenlei.jit import inline, kernel
+from fenlei.methods.hierarchy import NEVER
+from fenlei.methods.panel import Scores, Verdicts
+from fenlei.methods.ranking import holds, on_one_branch
+from fenlei.taxonomy import ROOT, NodeLists, Taxonomy
+from fenlei.text.counts import Coverage
+
+SIGNALS = 17
+
+_MOST_BY_MARGIN = 24
+_PLAUSIBLE = -0.85  # a class with a higher margin is always a candidate
+_RUNNERS_UP, _CLOSE = 4, 0.6  # and so are this many of the best, if they are this close to it
+_LOWEST_MARGIN = -3.0
+
+
+class Candidates(NamedTuple):
+    offsets: Indexes
+    nodes: Indexes
+    signals: Floats  # (candidate, SIGNALS)
+
+
+def find_candidates(
+    scores: Scores, verdicts: Verdicts, coverage: Coverage, taxonomy: Taxonomy, classes: Flags, sizes: Floats
+) -> Candidates:
+    """`sizes` is the logarithm of each node's training documents. A margin of NEVER rules a node out."""
+    documents = len(scores.margins)
+    capacity = documents * (min(_MOST_BY_MARGIN, len(taxonomy)) + 1) + sum(
+        each.nodes.size for each in verdicts
+    )
+    offsets, nodes = np.empty(documents + 1, np.uint32), np.empty(capacity, np.uint32)
+    count = _nominate(scores.margins, tuple(verdicts), classes, offsets, nodes)
+    signals = np.empty((count, SIGNALS), np.float32)
+    by_method = (scores.margins, scores.likeness.scores, scores.firing.scores)
+    _describe(offsets, nodes, *by_method, *coverage, taxonomy.parents, sizes, signals)
+    return Candidates(offsets, nodes[:count], signals)
+
+
+@kernel
+def _nominate(
+    margins: Floats, verdicts: tuple[NodeLists, ...], classes: Flags, offsets: Indexes, nodes: Indexes
+) -> int:
+    count = 0
+    for document in range(margins.shape[0]):
+        offsets[document] = first = count
+        margin, best = margins[document], nodes[count:]
+        kept, bar = 0, np.float32(NEVER)
+        for node in range(classes.size):
+            if margin[node] > bar and classes[node]:
+                place = kept
+                while place > 0 and margin[best[place - 1]] < margin[node]:
+                    best[place] = best[place - 1]
+                    place -= 1
+                best[place] = node
+                kept = min(kept + 1, _MOST_BY_MARGIN)
+                while kept > 2 and not _is_wanted(margin[best[kept - 1]], kept, margin[best[0]]):
+                    kept -= 1
+                if kept >= 2:
+                    bar = min(
+                        margin[best[kept - 1]], np.float32(_PLAUSIBLE), margin[best[0]] - np.float32(_CLOSE)
+                    )
+        count += kept
+        for verdict in verdicts:
+            for node in verdict.nodes[verdict.offsets[document] : verdict.offsets[document + 1]]:
+                if margin[node] > NEVER and not holds(nodes[first:count], node):
+                    nodes[count] = node
+                    count += 1
+    offsets[margins.shape[0]] = count
+    return count
+
+
+@inline
+def _is_wanted(margin: float, rank: int, best: float) -> bool:
+    return margin > _PLAUSIBLE or (rank <= _RUNNERS_UP and margin > best - _CLOSE)
+
+
+@kernel
+def _describe(
+    offsets: Indexes,
+    nodes: Indexes,
+    margins: Floats,
+    likeness: Floats,
+    support: Floats,
+    tokens: Indexes,
+    unknown: Indexes,
+    parents: Ints,
+    sizes: Floats,
+    signals: Floats,
+) -> None:
+    """A rival is a candidate that is neither above nor below the node. The order here is part of the format."""
+    for document in range(offsets.size - 1):
+        first, last = offsets[document], offsets[document + 1]
+        # Some kinds of support are counts, with no upper bound.
+        unit = np.float32(1)
+        for candidate in range(first, last):
+            node, own = nodes[candidate], signals[candidate]
+            own[0] = max(margins[document, node], _LOWEST_MARGIN)
+            total, weakest, levels, above = own[0], own[0], 1, parents[node]
+            while above != ROOT:
+                if margins[document, above] > NEVER:
+                    margin = max(margins[document, above], _LOWEST_MARGIN)
+                    total, weakest, levels = total + margin, min(weakest, margin), levels + 1
+                above = parents[above]
+            own[1], own[2], own[3], own[4] = (
+                total / levels,
+                likeness[document, node],
+                support[document, node],
+                weakest,
+            )
+            unit = max(unit, own[3])
+        length = np.log(np.float32(tokens[document] + 1))
+        for candidate in range(first, last):
+            node, own = nodes[candidate], signals[candidate]
+            own[5], own[6], own[7], own[8] = _LOWEST_MARGIN, _LOWEST_MARGIN, 0, 0
+            for other in range(first, last):
+                if not on_one_branch(parents, node, nodes[other]):
+                    for signal in range(4):
+                        own[5 + signal] = max(own[5 + signal], signals[other, signal])
+        for candidate in range(first, last):
+            own = signals[candidate]
+            own[3], own[8] = own[3] / unit, own[8] / unit
+            own[9], own[10] = max(own[0] - own[5], 0), max(own[0], 0)
+            own[11] = own[2] / max(own[2], own[7], 1e-3)
+            own[12], own[13] = own[3] ** 4, own[8] ** 4
+            own[14], own[15], own[16] = (
+                sizes[nodes[candidate]],
+                length,
+                unknown[document] / (tokens[document] + 1),
+            )

@@ -1,0 +1,197 @@
+"""Editors' rules, which force a label or forbid a subtree wherever their phrases stand in the text."""
+
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import Struct
+
+from fenlei.arrays import Flags, Floats, Indexes, Ints, offsets_of, require
+from fenlei.evidence import TERMS, no_terms
+from fenlei.jit import inline, kernel
+from fenlei.methods.hierarchy import NEVER
+from fenlei.methods.ranking import holds, implies, on_one_branch
+from fenlei.taxonomy import NodeLists, Taxonomy
+from fenlei.text.fingerprints import Spans
+from fenlei.text.phrases import Phrases
+from fenlei.text.tokeniser import PARTS, Tokenised
+
+
+class EditorRule(Struct):
+    text: str  # as the editor wrote it
+    present: list[str]  # folded phrases, as is the next
+    absent: list[str]
+    node: int
+    forbids: bool
+
+    def __post_init__(self) -> None:
+        require(self.present and "\n" not in "".join(self.present + self.absent), "The editors' rules")
+
+
+class Fired(NamedTuple):
+    """The rules that hold for each document."""
+
+    offsets: Indexes
+    rules: Indexes
+    terms: Indexes  # where each one's phrases stand; see `evidence.no_terms`
+
+
+class Rulings(NamedTuple):
+    forced: NodeLists
+    terms: Indexes  # for each forced node
+    forbidden: NodeLists  # the tops of the subtrees
+
+
+class _Compiled(NamedTuple):
+    """Each rule is listed under its first phrase."""
+
+    offsets: Indexes  # (phrase + 1,), into `rules`
+    rules: Indexes
+    conditions: Indexes  # (rule + 1,), into the next two
+    phrases: Indexes
+    present: Flags
+
+
+class Editors:
+    def __init__(self, rules: list[EditorRule], taxonomy: Taxonomy) -> None:
+        require(all(0 <= rule.node < len(taxonomy) for rule in rules), "The editors' rules")
+        numbers: dict[str, int] = {}
+        phrases = [
+            numbers.setdefault(each, len(numbers)) for rule in rules for each in rule.present + rule.absent
+        ]
+        present = [flag for rule in rules for flag in [True] * len(rule.present) + [False] * len(rule.absent)]
+        anchors = np.array([numbers[rule.present[0]] for rule in rules])
+        self._compiled = _Compiled(
+            offsets_of(np.bincount(anchors, minlength=len(numbers))),
+            np.argsort(anchors, kind="stable").astype(np.uint32),
+            offsets_of([len(rule.present) + len(rule.absent) for rule in rules]),
+            np.array(phrases, np.uint32),
+            np.array(present),
+        )
+        self._phrases = Phrases("".join(phrase + "\n" for phrase in numbers))
+        self._nodes = np.array([rule.node for rule in rules], np.uint32)
+        self._forbids = np.array([rule.forbids for rule in rules])
+        self._parents = taxonomy.parents
+
+    def fire(self, tokenised: Tokenised) -> Fired:
+        spans, phrases = self._phrases.find(tokenised.text.codes, tokenised.hashes)
+        order = np.argsort(spans.starts, kind="stable")
+        spans, phrases = Spans(spans.starts[order], spans.ends[order]), phrases[order]
+        hits = spans.starts.searchsorted(tokenised.text.bounds[::PARTS])
+        first_hits = np.full(self._compiled.offsets.size - 1, -1, np.int64)
+        count = hits.size
+        while True:
+            fired = Fired(np.empty(hits.size, np.uint32), np.empty(count, np.uint32), no_terms(count))
+            count = _fire(self._compiled, hits, phrases, spans, first_hits, *fired)
+            if count <= fired.rules.size:
+                return Fired(fired.offsets, fired.rules[:count], fired.terms[:count])
+
+    def rule(self, tokenised: Tokenised) -> Rulings:
+        fired = self.fire(tokenised)
+        forced, forbidden = (
+            NodeLists(np.empty_like(fired.offsets), np.empty_like(fired.rules)) for _ in range(2)
+        )
+        sources = np.empty_like(fired.rules)
+        _settle(
+            fired.offsets,
+            self._nodes[fired.rules],
+            self._forbids[fired.rules],
+            self._parents,
+            forced,
+            sources,
+            forbidden,
+        )
+        return Rulings(forced, fired.terms[sources[: forced.offsets[-1]]], forbidden)
+
+
+@kernel
+def _fire(
+    compiled: _Compiled,
+    hits: np.ndarray,
+    phrases: Indexes,
+    spans: Spans,
+    first_hits: np.ndarray,
+    offsets: Indexes,
+    rules: Indexes,
+    terms: Indexes,
+) -> int:
+    """Past the end of `rules` it only counts."""
+    count = 0
+    for document in range(hits.size - 1):
+        offsets[document] = count
+        first, last = hits[document], hits[document + 1]
+        for hit in range(last - 1, first - 1, -1):
+            first_hits[phrases[hit]] = hit
+        for hit in range(first, last):
+            if first_hits[phrases[hit]] != hit:
+                continue
+            for rule in compiled.rules[compiled.offsets[phrases[hit]] : compiled.offsets[phrases[hit] + 1]]:
+                start, stop, met = (
+                    np.int64(compiled.conditions[rule]),
+                    np.int64(compiled.conditions[rule + 1]),
+                    True,
+                )
+                for condition in range(start, stop):
+                    met &= (first_hits[compiled.phrases[condition]] >= 0) == compiled.present[condition]
+                if met and count < rules.size:
+                    rules[count] = rule
+                    for term in range(min(stop - start, TERMS)):
+                        if (place := first_hits[compiled.phrases[start + term]]) >= 0:
+                            terms[count, term, 0], terms[count, term, 1] = (
+                                spans.starts[place],
+                                spans.ends[place],
+                            )
+                count += met
+        for hit in range(first, last):
+            first_hits[phrases[hit]] = -1
+    offsets[hits.size - 1] = count
+    return count
+
+
+@kernel
+def _settle(
+    offsets: Indexes,
+    nodes: Indexes,
+    forbids: Flags,
+    parents: Ints,
+    forced: NodeLists,
+    sources: Indexes,
+    forbidden: NodeLists,
+) -> None:
+    """Forbidding wins. Of the forced nodes, the deepest stay."""
+    forced.offsets[0] = forbidden.offsets[0] = 0
+    for document in range(offsets.size - 1):
+        first = count = np.int64(forbidden.offsets[document])
+        for fired in range(offsets[document], offsets[document + 1]):
+            if forbids[fired] and not holds(forbidden.nodes[first:count], nodes[fired]):
+                forbidden.nodes[count] = nodes[fired]
+                count += 1
+        forbidden.offsets[document + 1] = count
+        barred = forbidden.nodes[first:count]
+        first = count = np.int64(forced.offsets[document])
+        for fired in range(offsets[document], offsets[document + 1]):
+            if forbids[fired] or _is_under(parents, nodes[fired], barred):
+                continue
+            place = first
+            while place < count and not on_one_branch(parents, forced.nodes[place], nodes[fired]):
+                place += 1
+            if place == count or nodes[fired] > forced.nodes[place]:
+                forced.nodes[place], sources[place] = nodes[fired], fired
+                count += place == count
+        forced.offsets[document + 1] = count
+
+
+@inline
+def _is_under(parents: Ints, node: int, tops: Indexes) -> bool:
+    under = False
+    for top in tops:
+        under |= implies(parents, node, top)
+    return under
+
+
+@kernel
+def rule_out(forbidden: NodeLists, parents: Ints, margins: Floats) -> None:
+    for document in range(margins.shape[0]):
+        tops = forbidden.nodes[forbidden.offsets[document] : forbidden.offsets[document + 1]]
+        for node in range(parents.size if tops.size else 0):
+            if _is_under(parents, node, tops):
+                margins[document, node] = NEVER

@@ -1,0 +1,61 @@
+"""Turns word weights into rows of the decision table that the rules read."""
+
+import numpy as np
+from msgspec import Struct
+
+from fenlei.arrays import Bytes, Floats, Indexes, all_below, require
+from fenlei.jit import kernel
+from fenlei.methods.rules import Table
+from fenlei.text.counts import Block
+
+
+class Attributes(Struct):
+    terms: Indexes  # (attribute,): its word
+    cuts: Floats  # (attribute, cut): a word's value is 1, and one more for each cut that its weight reaches
+
+    def check(self, words: int) -> None:
+        sound = self.cuts.ndim == 2 and len(self.cuts) == self.terms.size and self.cuts.shape[1] < 255
+        require(sound and all_below(self.terms, words), "The rules' attributes")
+
+    @property
+    def graded(self) -> bool:
+        return self.cuts.size > 0
+
+
+class Discretiser:
+    def __init__(self, attributes: Attributes, words: int) -> None:
+        self._cuts = attributes.cuts
+        self._attribute_of = np.full(words, attributes.terms.size, np.uint32)
+        self._attribute_of[attributes.terms] = np.arange(attributes.terms.size)
+
+    def rows(self, words: Block) -> Table:
+        offsets, size = np.empty_like(words.offsets), words.terms.size + 1
+        attributes, values = np.empty(size, np.uint32), np.empty(size, np.uint8)
+        count = _discretise(*words, self._attribute_of, self._cuts, offsets, attributes, values)
+        return Table(offsets, attributes[:count], values[:count])
+
+
+@kernel
+def _discretise(
+    word_offsets: Indexes,
+    terms: Indexes,
+    weights: Floats,
+    attribute_of: Indexes,
+    cuts: Floats,
+    offsets: Indexes,
+    attributes: Indexes,
+    values: Bytes,
+) -> int:
+    count = 0
+    for document in range(offsets.size - 1):
+        offsets[document] = count
+        for place in range(word_offsets[document], word_offsets[document + 1]):
+            attribute, value = attribute_of[terms[place]], 1
+            selected = attribute < cuts.shape[0]
+            if cuts.shape[1] and selected:
+                for cut in cuts[attribute]:
+                    value += weights[place] >= cut
+            attributes[np.uint32(count)], values[np.uint32(count)] = attribute, value
+            count += selected
+    offsets[offsets.size - 1] = count
+    return count

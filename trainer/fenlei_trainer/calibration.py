@@ -1,0 +1,104 @@
+"""Learns the fusion from out-of-fold scores: probabilities, thresholds and what counts as familiar."""
+
+import warnings
+from itertools import product
+from typing import NamedTuple, get_args
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPClassifier
+from threadpoolctl import threadpool_limits
+
+from fenlei.arrays import Floats, Indexes
+from fenlei.candidates import Candidates, find_candidates
+from fenlei.decide import Familiarity, Fusion, log_sizes, strangeness
+from fenlei.fusion import Chosen, Leader, Network, Policy, choose
+from fenlei.lanes import LANES
+from fenlei.methods.hierarchy import NEVER
+from fenlei.methods.panel import Scores, Verdicts
+from fenlei.methods.prototypes import Likeness
+from fenlei.methods.rules import Firing
+from fenlei.taxonomy import NodeLists, Taxonomy
+from fenlei.text.counts import Coverage
+from fenlei_trainer.labels import Truth
+
+MIN_SCORE = 0.5
+
+_REGULARISATION = 10.0
+_ITERATIONS = 80
+_MOST_CANDIDATES = 120_000
+_UNFAMILIAR_SHARE = 0.01  # of training documents that each limit would turn away
+_BASES = (0.5, 0.42, 0.35)
+# A node with this many documents gets a threshold half-way between the base and its lowest.
+_RARITIES, _LOWEST = (0, 10, 30, 100), 0.4
+
+
+class Calibrated(NamedTuple):
+    fusion: Fusion
+    chosen: Chosen  # the held-out documents' labels
+
+
+def calibrate(
+    scores: Scores, verdicts: Verdicts, coverage: Coverage, truth: Truth, documents: Indexes, seed: int
+) -> Calibrated:
+    """`documents` counts each node's labels in the whole corpus."""
+    taxonomy, classes = truth.taxonomy, documents > 0
+    sizes = log_sizes(documents, taxonomy)
+    candidates = find_candidates(scores, verdicts, coverage, taxonomy, classes, sizes)
+    owners = np.repeat(np.arange(len(scores.margins)), np.diff(candidates.offsets))
+    right = truth.implied.toarray()[owners, candidates.nodes]
+    # A document whose class had no other in its fold's training says nothing about the final model.
+    labelled, labels = truth.labels.nonzero()
+    fair = ~np.isin(owners, labelled[scores.margins[labelled, labels] <= NEVER])
+    network = _fit_network(candidates.signals[fair], right[fair], seed)
+    probabilities = network.probabilities(candidates.signals)
+
+    def labels_by(policy: Policy) -> Chosen:
+        return choose(candidates, probabilities, verdicts, taxonomy, classes, policy)
+
+    counts = np.expm1(sizes)
+    policies = [
+        Policy(base * (1 - (1 - _LOWEST) * rarity / (counts + rarity + 1)), truth.single)
+        for base, rarity in product(_BASES, _RARITIES)
+    ]
+    policies += [Policy(policies[0].thresholds, truth.single, leader) for leader in get_args(Leader)]
+    policy = max(policies, key=lambda policy: truth.compare(labels_by(policy).lists).mean_f1)
+    familiarity = _familiarity(scores.likeness.similarity[labelled], strangeness(coverage)[labelled])
+    return Calibrated(Fusion(documents, network, policy, familiarity, MIN_SCORE), labels_by(policy))
+
+
+def _familiarity(similarities: Floats, unknown: np.ndarray) -> Familiarity:
+    if similarities.size * _UNFAMILIAR_SHARE < 1:
+        return Familiarity(1.0, 0.0)  # too few documents to tell what is usual
+    limits = np.quantile(unknown, 1 - _UNFAMILIAR_SHARE), np.quantile(similarities, _UNFAMILIAR_SHARE)
+    return Familiarity(*map(float, limits))
+
+
+def _fit_network(signals: Floats, right: np.ndarray, seed: int) -> Network:
+    kept = np.random.default_rng(seed).permutation(len(signals))[:_MOST_CANDIDATES]
+    imagined = _imagined_candidates()
+    signals = np.concatenate([signals[kept], imagined.signals])
+    right = np.concatenate([right[kept], imagined.signals[:, 0] > 0])
+    mean, spread = signals.mean(axis=0), np.maximum(signals.std(axis=0), 0.05)
+    network = MLPClassifier(
+        (LANES,), solver="lbfgs", alpha=_REGULARISATION, max_iter=_ITERATIONS, random_state=seed % 2**32
+    )
+    # One thread, because the order of BLAS's sums would otherwise depend on the machine's cores.
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        network.fit((signals - mean) / spread, right)
+    (hidden, output), (hidden_bias, output_bias) = network.coefs_, network.intercepts_
+    hidden = hidden / spread[:, None]
+    layers = np.vstack([hidden, hidden_bias - mean @ hidden]), np.append(output, output_bias)
+    return Network(*(np.ascontiguousarray(layer, np.float32) for layer in layers))
+
+
+def _imagined_candidates() -> Candidates:
+    """A few documents on which a positive margin is right: all that a tiny corpus has to go on."""
+    margin = np.linspace(0.1, 1.2, 20, dtype=np.float32)
+    margins, unused = np.column_stack([margin, -margin]), np.empty(0, np.int32)
+    others = np.maximum(margins, 0) / 2
+    scores = Scores(margins, Likeness(others, unused, margin), Firing(others, unused, np.empty(0, np.uint8)))
+    verdicts = Verdicts(*[NodeLists.of([[0]] * margin.size)] * 3)
+    coverage = Coverage(np.full(margin.size, 20, np.uint32), np.full(margin.size, 4, np.uint32))
+    sizes = np.full(2, 2, np.float32)
+    return find_candidates(scores, verdicts, coverage, Taxonomy.from_paths("ab"), np.ones(2, np.bool_), sizes)

@@ -1,0 +1,86 @@
+"""Attribute reduction: few attributes that tell apart all the rows of different classes that the table can."""
+
+import heapq
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from fenlei_trainer.methods.rough_sets.partitions import Columns, Indiscernible, Partition
+
+EXACT_ATTRIBUTES, EXACT_ROWS = 16, 1000
+
+
+def is_small(table: csr_array) -> bool:
+    return bool(table.shape[0] <= EXACT_ROWS and table.shape[1] <= EXACT_ATTRIBUTES)
+
+
+def find_reduct(table: csr_array, decisions: np.ndarray) -> list[int]:
+    """Of equally good attributes, the earlier is taken."""
+    return exact_reduct(table, decisions) if is_small(table) else greedy_reduct(table, decisions)
+
+
+def discernibility(rows: np.ndarray, row: int, others: np.ndarray) -> np.ndarray:
+    """One row's entries of Skowron's matrix, as bit masks of the attributes in which `others` differ from it."""
+    masks = np.unique((rows[others] != rows[row]) @ (1 << np.arange(rows.shape[1])))
+    return np.asarray(masks[masks != 0])
+
+
+def minimal_covers(masks: np.ndarray, width: int) -> Iterator[list[int]]:
+    """Every set of attributes that meets each mask and has none to spare, the smallest first."""
+    subsets = np.arange(1 << width)
+    # A set fails if its complement holds a whole mask.
+    holds_mask = np.zeros(1 << width, np.bool_)
+    holds_mask[masks] = True
+    for bit in range(width):
+        halves = holds_mask.reshape(-1, 2, 1 << bit)
+        halves[:, 1] |= halves[:, 0]
+    covers = ~holds_mask[::-1]
+    minimal = covers.copy()
+    for bit in range(width):
+        minimal.reshape(-1, 2, 1 << bit)[:, 1] &= ~covers.reshape(-1, 2, 1 << bit)[:, 0]
+    sets = [[bit for bit in range(width) if subset >> bit & 1] for subset in subsets[minimal].tolist()]
+    yield from sorted(sets, key=lambda attributes: (len(attributes), attributes))
+
+
+def exact_reduct(table: csr_array, decisions: np.ndarray) -> list[int]:
+    rows = table.toarray()
+    masks = [discernibility(rows, row, decisions != decisions[row]) for row in range(len(rows))]
+    return next(minimal_covers(np.concatenate(masks), rows.shape[1]))
+
+
+def greedy_reduct(table: csr_array, decisions: np.ndarray) -> list[int]:
+    """Adds the attribute that parts the most pairs still confused, then drops those that became spare."""
+    columns = Columns(table)
+    blocks, cells = Partition(np.zeros_like(decisions)), Partition(decisions)
+
+    def gain(attribute: int) -> int:
+        return blocks.parted(*columns[attribute]) - cells.parted(*columns[attribute])
+
+    # A gain only ever falls, so one that is still the best after an update needs no others updated.
+    waiting = sorted((-gain(attribute), attribute) for attribute in range(table.shape[1]))
+    reduct = []
+    while waiting:
+        attribute = heapq.heappop(waiting)[1]
+        updated = (-gain(attribute), attribute)
+        if updated[0] and waiting and updated > waiting[0]:
+            heapq.heappush(waiting, updated)
+        elif updated[0]:
+            reduct.append(attribute)
+            blocks.split(*columns[attribute])
+            cells.split(*columns[attribute])
+
+    classes = Indiscernible(columns, reduct, decisions)
+    for attribute in reduct[::-1]:
+        if classes.cost_of_removing(attribute)[0] == 0:
+            classes.remove(attribute)
+            reduct.remove(attribute)
+    return sorted(reduct)
+
+
+def significance(table: csr_array, decisions: np.ndarray, reduct: list[int]) -> np.ndarray:
+    """For each attribute, the share of rows that leave the positive region when it leaves the reduct."""
+    classes = Indiscernible(Columns(table), reduct, decisions)
+    falls = np.zeros(table.shape[1])
+    falls[reduct] = [classes.cost_of_removing(attribute)[1] for attribute in reduct]
+    return falls / max(len(decisions), 1)

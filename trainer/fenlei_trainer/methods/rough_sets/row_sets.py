@@ -1,0 +1,88 @@
+"""Sets of a table's rows as bits, so that testing a condition on 64 rows is one instruction.
+
+A condition is one number: attribute * 256 + value.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import int64
+from numba.extending import intrinsic
+from scipy.sparse import csr_array
+
+from fenlei.arrays import Ints, Keys
+from fenlei.jit import inline, kernel
+from fenlei.methods.rules import ABSENT
+
+VALUE_BITS = 8
+VALUE_MASK = (1 << VALUE_BITS) - 1
+NO_CONDITION = -1
+
+
+class RowSets(NamedTuple):
+    conditions: Keys  # (attribute, value, word)
+    classes: Keys  # (node, word)
+
+    @classmethod
+    def of(cls, table: csr_array, labels: csr_array, values: int) -> "RowSets":
+        """`values` is one more than the highest value that a condition may ask for."""
+        words = -(-table.shape[0] // 64)
+        cells, marks = table.tocoo(), labels.tocoo()
+        conditions = np.zeros((table.shape[1], values, words), np.uint64)
+        classes, every = np.zeros((labels.shape[1], words), np.uint64), np.zeros(words, np.uint64)
+        _set_bits(conditions, (cells.col, cells.data), cells.row)
+        _set_bits(classes, (marks.col,), marks.row)
+        _set_bits(every, (), np.arange(table.shape[0]))
+        conditions[:, ABSENT] = every & ~np.bitwise_or.reduce(conditions, axis=1)
+        return cls(conditions, classes)
+
+    def test(self, rules: Ints, nodes: Ints) -> tuple[np.ndarray, np.ndarray]:
+        """For each rule (a row of conditions, padded with NO_CONDITION): the rows it matches, and those of its class."""
+        counts = np.empty((2, len(rules)), np.int64)
+        _test(self, rules, nodes, np.empty(self.classes.shape[1], np.uint64), counts)
+        return counts[0], counts[1]
+
+
+def _set_bits(sets: Keys, which: tuple[np.ndarray, ...], rows: np.ndarray) -> None:
+    np.bitwise_or.at(sets, (*which, rows >> 6), np.uint64(1) << (rows & 63).astype(np.uint64))
+
+
+@inline
+def split(condition: int) -> tuple[int, int]:
+    return condition >> VALUE_BITS, condition & VALUE_MASK
+
+
+@inline
+def intersect(sets: RowSets, rule: Ints, skipped: int, cover: Keys) -> None:
+    """Sets `cover` to the rows that meet the rule's conditions, but for the one at `skipped`."""
+    cover[:] = ~np.uint64(0)
+    for place in range(rule.size):
+        if place != skipped and rule[place] != NO_CONDITION:
+            rows = sets.conditions[split(rule[place])]
+            for word in range(cover.size):
+                cover[word] &= rows[word]
+
+
+@inline
+def overlap(cover: Keys, rows: Keys, members: Keys) -> tuple[int, int]:
+    """How many rows are in both `cover` and `rows`, and how many of those are `members`."""
+    matched = right = 0
+    for word in range(cover.size):
+        both = cover[word] & rows[word]
+        matched += count_ones(both)
+        right += count_ones(both & members[word])
+    return matched, right
+
+
+def _count_ones(_: Any, word: Any) -> Any:
+    return int64(word), lambda context, builder, signature, values: builder.ctpop(values[0])
+
+
+count_ones: Any = intrinsic(_count_ones)
+
+
+@kernel
+def _test(sets: RowSets, rules: Ints, nodes: Ints, cover: Keys, counts: np.ndarray) -> None:
+    for rule in range(len(rules)):
+        intersect(sets, rules[rule], -1, cover)
+        counts[0, rule], counts[1, rule] = overlap(cover, cover, sets.classes[nodes[rule]])
