@@ -93,7 +93,7 @@ def _describe(
     sizes: Floats,
     signals: Floats,
 ) -> None:
-    """A rival is a candidate that is neither above nor below the node. The order here is part of the format."""
+    """A rival is a candidate on another branch. The signals and their order are part of the bundle format."""
     for document in range(offsets.size - 1):
         first, last = offsets[document], offsets[document + 1]
         # Some kinds of support are counts, with no upper bound.

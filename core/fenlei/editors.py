@@ -134,7 +134,7 @@ def _fire(
                     met &= (first_hits[compiled.phrases[condition]] >= 0) == compiled.present[condition]
                 if met and count < rules.size:
                     rules[count] = rule
-                    for term in range(min(stop - start, TERMS)):
+                    for term in range(stop - start if stop - start < TERMS else TERMS):
                         if (place := first_hits[compiled.phrases[start + term]]) >= 0:
                             terms[count, term, 0], terms[count, term, 1] = (
                                 spans.starts[place],

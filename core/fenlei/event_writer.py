@@ -103,12 +103,12 @@ def _write(
             at = put_piece(out, at, syntax, _FORCED_END if decision.forced[label] else _LABEL_END)
 
         # With nothing to read, the methods' guesses are not worth giving.
-        spoke, leading = decision.statuses[document] != EMPTY, -1
+        spoke, leading = decision.statuses[document] != EMPTY, np.int64(-1)
         agreed[document] = True
         for method, verdict in enumerate(verdicts):
             nodes = verdict.nodes[verdict.offsets[document] : verdict.offsets[document + 1] * spoke]
             at = _put_paths(out, put_piece(out, at, syntax, _HIERARCHY + method), paths, nodes)
-            best = np.int64(nodes[0]) if nodes.size else -1
+            best = np.int64(nodes[0]) if nodes.size else np.int64(-1)
             agreed[document] &= method == 0 or best == leading
             leading = best
             if _HIERARCHY + method == _PROTOTYPE:

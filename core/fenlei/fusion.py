@@ -135,7 +135,7 @@ def _choose(
 def _add_label(
     nodes: Indexes, scores: Floats, first: int, count: int, node: int, score: float, parents: Ints
 ) -> int:
-    """Adds to the labels from `first` on, keeping them best first and the deepest only. Returns their new end."""
+    """Adds to the labels from `first` on, best first and the deepest only. Returns their new end."""
     kept = first
     for place in range(first, count):
         if implies(parents, nodes[place], node):

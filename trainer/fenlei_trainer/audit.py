@@ -59,7 +59,7 @@ def find_problems(
         return [taxonomy.paths[node] for node in np.flatnonzero(marked)]
 
     def ids(marked: np.ndarray) -> list[str]:
-        return [examples[row].document.id for row in np.flatnonzero(marked)]
+        return [examples[row].document.id for row in np.flatnonzero(marked).tolist()]
 
     found = {
         "Classes with only one document, too few to learn or to validate": paths(documents == 1),

@@ -96,7 +96,7 @@ def _imagined_candidates() -> Candidates:
     """A few documents on which a positive margin is right: all that a tiny corpus has to go on."""
     margin = np.linspace(0.1, 1.2, 20, dtype=np.float32)
     margins, unused = np.column_stack([margin, -margin]), np.empty(0, np.int32)
-    others = np.maximum(margins, 0) / 2
+    others = np.maximum(margins / 2, 0, dtype=np.float32)
     scores = Scores(margins, Likeness(others, unused, margin), Firing(others, unused, np.empty(0, np.uint8)))
     verdicts = Verdicts(*[NodeLists.of([[0]] * margin.size)] * 3)
     coverage = Coverage(np.full(margin.size, 20, np.uint32), np.full(margin.size, 4, np.uint32))

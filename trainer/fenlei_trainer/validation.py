@@ -1,6 +1,6 @@
 """Fits the three classifiers on each fold and on all the data, and chooses each one's own settings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import product
 from typing import NamedTuple, get_args
 
@@ -120,9 +120,8 @@ def _choose_prototypes(
         return _best_ratio(PrototypeScorer(finish(*variant), len(taxonomy)).score(documents).scores, truth)[0]
 
     refinements = [False] if options.as_published else [True, False]
-    return max(
-        product(refinements, [options.deciding] if options.deciding else get_args(Deciding)), key=score
-    )
+    decidings: Sequence[Deciding] = [options.deciding] if options.deciding else get_args(Deciding)
+    return max(product(refinements, decidings), key=score)
 
 
 def _best_ratio(scores: Floats, truth: Truth) -> tuple[float, float]:

@@ -28,7 +28,7 @@ class Prototypes(Struct):
 
     def check(self, words: int, nodes: int) -> None:
         self.vectors.check(words, self.nodes.size)
-        sound = all_below(self.nodes, nodes) and (self.nodes[:-1] <= self.nodes[1:]).all()
+        sound = all_below(self.nodes, nodes) and bool((self.nodes[:-1] <= self.nodes[1:]).all())
         sound = sound and self.weights.shape == self.nodes.shape == (len(self.examples),)
         require(sound and np.isfinite(self.weights).all() and 0 < self.k < 100, "The prototypes")
 

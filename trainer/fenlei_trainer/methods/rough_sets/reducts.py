@@ -1,4 +1,4 @@
-"""Attribute reduction: few attributes that tell apart all the rows of different classes that the table can."""
+"""Attribute reduction: few attributes that tell classes apart as well as the whole table does."""
 
 import heapq
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ def find_reduct(table: csr_array, decisions: np.ndarray) -> list[int]:
 
 
 def discernibility(rows: np.ndarray, row: int, others: np.ndarray) -> np.ndarray:
-    """One row's entries of Skowron's matrix, as bit masks of the attributes in which `others` differ from it."""
+    """One row of Skowron's matrix: bit masks of the attributes in which `others` differ from it."""
     masks = np.unique((rows[others] != rows[row]) @ (1 << np.arange(rows.shape[1])))
     return np.asarray(masks[masks != 0])
 

@@ -37,7 +37,7 @@ class RowSets(NamedTuple):
         return cls(conditions, classes)
 
     def test(self, rules: Ints, nodes: Ints) -> tuple[np.ndarray, np.ndarray]:
-        """For each rule (a row of conditions, padded with NO_CONDITION): the rows it matches, and those of its class."""
+        """For each rule: how many rows it matches, and how many of those are of its class."""
         counts = np.empty((2, len(rules)), np.int64)
         _test(self, rules, nodes, np.empty(self.classes.shape[1], np.uint64), counts)
         return counts[0], counts[1]

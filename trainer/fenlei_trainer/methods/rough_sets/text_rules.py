@@ -22,12 +22,12 @@ _MOST_ROWS = 40_000
 
 def fit_rules(documents: csr_array, labels: csr_array, options: Options) -> tuple[Attributes, Rules]:
     training, validation = _split(labels, options.seed)
-    count = max(_TERMS, _TERMS_PER_CLASS * np.count_nonzero(labels.sum(axis=0)))
-    attributes = choose_attributes(documents[training], labels[training], int(count), options.as_published)
+    count = max(_TERMS, _TERMS_PER_CLASS * np.unique(labels.indices).size)
+    attributes = choose_attributes(documents[training], labels[training], count, options.as_published)
     parts = [Labelled(table_of(documents[rows], attributes), labels[rows]) for rows in (training, validation)]
     search = CERTAIN if options.as_published else APPROXIMATE
     reduced = reduce_table(parts[0], search, reduct_only=options.as_published)
-    rules = rank_rules(reduced, *parts, options.rule_support)
+    rules = rank_rules(reduced, parts[0], parts[1], options.rule_support)
     return Attributes(attributes.terms[reduced.attributes], attributes.cuts[reduced.attributes]), rules
 
 
