@@ -64,7 +64,7 @@ class _Mix:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        shares = np.bincount(model.taxonomy.top, model.bundle.classes, len(model.taxonomy))
+        shares = np.bincount(model.taxonomy.top, model.bundle.fusion.documents, len(model.taxonomy))
         self.trained = shares / (shares.sum() or 1)
         self._recent = np.zeros(len(shares))
 
