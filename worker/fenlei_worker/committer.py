@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from itertools import chain
 
+from fenlei.events import STATUSES
 from fenlei_worker.clients.errors import Abortable, Broken
 from fenlei_worker.clients.interface import TRANSACTION_MS, Membership
 from fenlei_worker.delivery import Guarantee
@@ -17,6 +18,9 @@ DEADLINE_SECONDS = TRANSACTION_MS / 1000 + 2
 # The loop pauses once this much waits for the next transaction, which bounds memory and the transaction.
 WAITING_RECORDS = 8_000
 WAITING_BYTES = 16 * 1024 * 1024
+# Only a share of that may wait while commits are slow, or on a slow output each would time out for ever.
+FIRST_SHARE, LEAST_SHARE = 1 / 64, 1 / 4096
+QUICK_SECONDS, SLOW_SECONDS = 1.0, 2.5
 
 
 class Committer:
@@ -30,21 +34,30 @@ class Committer:
         self._metrics = metrics
         self._changed = threading.Condition()
         self._waiting: list[Outcome] = []
+        self._waiting_bytes = 0
         self._membership = Membership(-1, None)
         self._in_flight: list[Outcome] = []
         self._deadline = 0.0
         self._failure: Exception | None = None
         self._failed: list[Batch] = []
         self._closed = False
+        self._share = FIRST_SHARE
+        self._wrote_events = False
         threading.Thread(target=self._run, name="committer", daemon=True).start()
+
+    @property
+    def room(self) -> tuple[int, int]:
+        """How many records, and how many bytes, may wait."""
+        return int(self._share * WAITING_RECORDS), int(self._share * WAITING_BYTES)
 
     def submit(self, outcome: Outcome, membership: Membership) -> None:
         """Returns when there is room for another. `membership` may change only after a `discard`."""
         with self._changed:
+            self._waiting_bytes = bytes_held(outcome.batch) + (self._waiting_bytes if self._waiting else 0)
             self._waiting.append(outcome)
             self._membership = membership
             self._changed.notify_all()
-            self._wait(self._has_room)
+            self._wait(lambda: not self._waiting or self._has_room())
 
     def check(self) -> None:
         with self._changed:
@@ -66,15 +79,19 @@ class Committer:
                 return self._failed
             return []
 
+    def take_wrote_events(self) -> bool:
+        """Whether an event has been committed since the last call."""
+        wrote, self._wrote_events = self._wrote_events, False
+        return wrote
+
     def close(self) -> None:
         with self._changed:
             self._closed = True
             self._changed.notify_all()
 
     def _has_room(self) -> bool:
-        batches = [outcome.batch for outcome in self._waiting]
-        size = sum(batch.value_bytes for batch in batches)
-        return sum(map(len, batches)) < WAITING_RECORDS and size < WAITING_BYTES
+        records, size = self.room
+        return sum(len(each.batch) for each in self._waiting) < records and self._waiting_bytes < size
 
     def _wait(self, done: Callable[[], bool]) -> None:
         while True:
@@ -113,9 +130,21 @@ class Committer:
         try:
             self._guarantee.deliver(records, offsets, membership)
         except Abortable:
+            self._metrics.count_abort()
             # Once closed, the clients belong to whoever is closing them.
             if not self._closed:
                 self._guarantee.abort()
             raise
+        seconds = time.perf_counter() - started
+        if seconds < QUICK_SECONDS:
+            self._share = min(self._share * 2, 1)
+        elif seconds > SLOW_SECONDS:
+            self._share = max(self._share / 2, LEAST_SHARE)
         self._metrics.observe("commit", started)
         self._metrics.count(outcomes)
+        self._wrote_events = self._wrote_events or any(each.fates.min() < len(STATUSES) for each in outcomes)
+
+
+def bytes_held(batch: Batch) -> int:
+    headers = chain.from_iterable(filter(None, batch.headers))
+    return batch.value_bytes + sum(map(len, filter(None, chain(batch.keys, chain.from_iterable(headers)))))

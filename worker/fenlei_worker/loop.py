@@ -5,12 +5,13 @@ import time
 
 from fenlei.errors import FenleiError
 from fenlei.model import Model
-from fenlei_worker.clients.errors import Abortable, Broken, Rejected, TooLarge
-from fenlei_worker.clients.interface import Consumer
-from fenlei_worker.committer import Committer
+from fenlei_worker.clients.errors import Abortable, Rejected
+from fenlei_worker.clients.interface import EARLIEST, Consumer
+from fenlei_worker.committer import Committer, bytes_held
 from fenlei_worker.labelling import Labeller, Outcome
 from fenlei_worker.metrics import Metrics
 from fenlei_worker.records import Batch, Offsets
+from fenlei_worker.rejections import Rejections, culprits
 
 log = logging.getLogger(__name__)
 
@@ -22,13 +23,20 @@ LAG_SECONDS = 1.0
 
 class Loop:
     def __init__(
-        self, consumer: Consumer, labeller: Labeller, committer: Committer, metrics: Metrics
+        self,
+        consumer: Consumer,
+        labeller: Labeller,
+        committer: Committer,
+        metrics: Metrics,
+        rejections: Rejections,
     ) -> None:
         self._consumer = consumer
         self._labeller = labeller
         self._committer = committer
         self._metrics = metrics
+        self._rejections = rejections
         self._membership = consumer.membership()
+        self._lost_until: Offsets = {}
         self._first_read: Offsets = {}
         self._read_limit = 16
         self._lag_due = 0.0
@@ -46,6 +54,8 @@ class Loop:
             before = self._membership
             batch = self._read()
             self._membership = self._consumer.membership()
+            if self._membership != before and self.in_group:
+                self._metrics.count_rebalance()
             if self._membership != before or before.generation < 0:
                 self._rewind()
             elif batch:
@@ -62,15 +72,19 @@ class Loop:
         if time.monotonic() >= self._lag_due:
             self._lag_due = time.monotonic() + LAG_SECONDS
             self._metrics.set_lag(self._consumer.lag())
+        if resets := self._consumer.take_resets():
+            self._report_losses(resets)
 
     def _read(self) -> Batch:
         started = time.perf_counter()
         batch = self._consumer.read(self._read_limit, READ_SECONDS)
         if batch:
             self._metrics.observe("read", started)
+            self._metrics.observe_batch(len(batch))
             # Neither client reads by bytes, so the size of these records sets the number of the next.
-            fitting = BATCH_BYTES * len(batch) // (batch.value_bytes + 1)
-            self._read_limit = max(1, min(fitting, 4 * self._read_limit, BATCH_RECORDS))
+            records, size = self._committer.room
+            fitting = min(size, BATCH_BYTES) * len(batch) // (bytes_held(batch) + 1)
+            self._read_limit = max(1, min(fitting, records, 4 * self._read_limit, BATCH_RECORDS))
             if batch.next_offsets.keys() - self._first_read.keys():
                 self._first_read = batch.first_offsets() | self._first_read
         return batch
@@ -82,32 +96,42 @@ class Loop:
         first_read = {each: self._first_read[each] for each in self._first_read.keys() & owned}
         self._consumer.seek(first_read | self._consumer.committed(owned))
 
+    def _report_losses(self, resets: Offsets) -> None:
+        for partition, earliest in self._consumer.offsets_at(resets, EARLIEST).items():
+            place = "{}:{}".format(*partition)
+            # Until something is committed, each rewind runs into the same gap.
+            first = max(resets[partition], self._lost_until.get(partition, 0))
+            if resets[partition] >= earliest:
+                log.warning("%s has no offset %d, and is read from its start", place, resets[partition])
+            elif first < earliest:
+                log.error("Offsets %d to %d of %s were deleted unread", first, earliest - 1, place)
+                self._metrics.count_lost_offsets(partition[0], earliest - first)
+                self._lost_until[partition] = earliest
+
     def _work_around(self, rejection: Rejected, model: Model) -> None:
+        if self._committer.take_wrote_events():
+            self._rejections.end_run()
+        self._rejections.suspect_limits(rejection)
         log.warning("The broker rejected a record; looking for it: %s", rejection)
+        failed = self._committer.discard()
         try:
-            for batch in self._committer.discard():
-                self._bisect(batch, model)
+            for found in culprits(failed, lambda part: self._commit_now(self._labeller.label(part, model))):
+                self._give_up(*found)
         except Abortable as error:
             log.info("Aborted a batch, which will be read again: %s", error)
-        if isinstance(rejection, TooLarge):
-            raise Broken("A topic's max.message.bytes is lower than it was")
         self._rewind()
 
-    def _bisect(self, batch: Batch, model: Model) -> None:
-        """Commit a batch in ever smaller parts, until each record that the broker rejects stands alone."""
-        rejection = self._commit_now(self._labeller.label(batch, model))
-        if rejection and len(batch) > 1:
-            rows, middle = range(len(batch)), len(batch) // 2
-            self._bisect(batch.take(rows[:middle]), model)
-            self._bisect(batch.take(rows[middle:]), model)
-        elif rejection:
-            for outcome in self._labeller.fallbacks(batch, rejection):
-                if not (rejection := self._commit_now(outcome)):
-                    return
-            raise FenleiError(
-                f"The broker rejects even an empty dead letter for {batch.location(0)} ({rejection}). "
-                "The record is not lost: mend the dead-letter topic's settings, and start the worker again."
-            )
+    def _give_up(self, alone: Batch, rejection: Rejected) -> None:
+        if self._committer.take_wrote_events():
+            self._rejections.end_run()
+        self._rejections.count(alone.location(0), rejection)
+        for outcome in self._labeller.fallbacks(alone, rejection):
+            if not (refusal := self._commit_now(outcome)):
+                return
+        raise FenleiError(
+            f"The broker rejects even an empty dead letter for {alone.location(0)} ({refusal}). "
+            "The record is not lost: mend the dead-letter topic's settings, and start the worker again."
+        )
 
     def _commit_now(self, outcome: Outcome) -> Rejected | None:
         try:

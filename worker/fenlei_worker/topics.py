@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from fenlei.documents import MAX_DOCUMENT_BYTES
 from fenlei.errors import UsageError
-from fenlei_worker.clients.errors import Broken, Refused
+from fenlei_worker.clients.errors import Broken, LoginRefused, Refused
 from fenlei_worker.clients.interface import CALL_SECONDS, Admin, Client
 from fenlei_worker.records import Partition
 
@@ -44,6 +44,8 @@ def ensure_topics(client: Client, names: Iterable[str]) -> dict[str, Topic]:
             try:
                 partitions = admin.partitions(name) or _create(admin, name)
                 topics[name] = Topic(partitions, admin.size_limit(name) or BROKER_DEFAULT_SIZE_LIMIT)
+            except LoginRefused:
+                raise
             except Refused as refusal:
                 refusals[name] = str(refusal).rstrip(".")
     if refusals:

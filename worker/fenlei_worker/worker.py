@@ -20,6 +20,7 @@ from fenlei_worker.labelling import Labeller
 from fenlei_worker.loop import Loop
 from fenlei_worker.metrics import Metrics
 from fenlei_worker.records import Partition
+from fenlei_worker.rejections import Rejections
 from fenlei_worker.renewable import RenewableProducer
 from fenlei_worker.routing import Routes
 from fenlei_worker.settings import Settings
@@ -43,6 +44,7 @@ class Worker:
         self.settings = settings
         self._transactional_id = f"{settings.group}-{settings.instance_id or uuid.uuid4()}"
         self._fences: deque[float] = deque(maxlen=MAX_FENCES)
+        self._rejections = Rejections()
         self._offered: Deployment | None = None
         self._in_use: Model | None = None
         self._topics: Mapping[str, Topic] = {}
@@ -102,7 +104,7 @@ class Worker:
             log.info("Labelling %s into %s, %s", sources, settings.output_topic, settings.delivery)
             labeller = Labeller(settings, producer.size_limits, self.shadow.offer if self.shadow else None)
             self._go_live(live, labeller, producer, committer)
-            loop = Loop(consumer, labeller, committer, self.metrics)
+            loop = Loop(consumer, labeller, committer, self.metrics, self._rejections)
             while not self.stopping.is_set():
                 if (offered := self._offered) and offered is not taken:
                     # The loop deals with a failed commit, and the next turn tries again.

@@ -25,3 +25,22 @@ class Fenced(Broken):
 
 class Refused(UsageError):
     """The cluster's answer is no, and trying again cannot help."""
+
+
+class LoginRefused(Refused):
+    """No connection can be made with this password or these certificates."""
+
+
+def connection_error(servers: str, cause: str, login_failed: bool = False) -> FenleiError:
+    """Why a client could not connect. Both have OpenSSL's words for a certificate that they distrust."""
+    if login_failed:
+        return LoginRefused(
+            f"Kafka at {servers} refused the login: the user, the password or the SASL mechanism is wrong "
+            f"({cause}). Correct them in --kafka-config or -X."
+        )
+    if "certificate verify failed" in cause:
+        return LoginRefused(
+            f"The TLS certificate of Kafka at {servers} is not trusted, or is for another host ({cause}). "
+            "Name its authority in --kafka-config: ssl.ca.location, or ssl_cafile for kafka-python."
+        )
+    return Broken(f"Kafka does not answer at --bootstrap-servers {servers} ({cause})")

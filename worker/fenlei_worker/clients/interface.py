@@ -16,6 +16,8 @@ POLL_INTERVAL_MS = 60_000
 RETRY_MS = 2
 FETCH_WAIT_MS = 100
 FETCH_BYTES = 8 * 1024 * 1024
+# How soon a consumer sees added partitions; the clients' default is five minutes.
+METADATA_MS = 10_000
 
 # How long a retriable call is repeated.
 CALL_SECONDS = 10.0
@@ -77,6 +79,9 @@ class Consumer(Protocol):
 
     def lag(self) -> Offsets:
         """Offsets between the position and the end, for the owned partitions where both are known."""
+
+    def take_resets(self) -> Offsets:
+        """Positions that the broker did not have, since the last call. Reading went on from the earliest."""
 
     def close(self) -> None: ...
 

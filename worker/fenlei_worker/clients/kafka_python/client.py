@@ -42,6 +42,7 @@ class KafkaPythonClient:
             "partition_assignment_strategy": [CooperativeStickyAssignor],
             "fetch_max_wait_ms": interface.FETCH_WAIT_MS,
             "fetch_max_bytes": interface.FETCH_BYTES,
+            "metadata_max_age_ms": interface.METADATA_MS,
         }
         required = {
             "group_id": group,

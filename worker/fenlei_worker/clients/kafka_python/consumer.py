@@ -1,6 +1,5 @@
 """Reading, through kafka-python."""
 
-import logging
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain
@@ -18,15 +17,37 @@ from fenlei_worker.clients.kafka_python.translation import (
 )
 from fenlei_worker.records import Batch, Offsets, Partition
 
-# Waiting for another member's transaction to end is no error.
-logging.getLogger("kafka.coordinator.consumer").addFilter(
-    lambda record: "UnstableOffsetCommit" not in record.getMessage()
-)
-
 
 class Consumer:
     def __init__(self, settings: Mapping[str, Any]) -> None:
         self._consumer = build(KafkaConsumer, settings)
+        self._resets: Offsets = {}
+        self._fenced = False
+        self._watch_resets()
+        self._watch_heartbeats()
+
+    def _watch_heartbeats(self) -> None:
+        """A member that a namesake has fenced stops its heartbeats, and would read on as if nothing were."""
+        coordinator = self._consumer._coordinator
+        handle = coordinator._handle_heartbeat_response
+
+        def note_and_handle(response: Any, sent_at: float) -> None:
+            self._fenced |= response.error_code == errors.FencedInstanceIdError.errno
+            handle(response, sent_at)
+
+        coordinator._handle_heartbeat_response = note_and_handle
+
+    def _watch_resets(self) -> None:
+        """kafka-python tells nobody when it resets a position that is out of range."""
+        state = self._consumer._subscription
+        reset = state.request_offset_reset
+
+        def note_and_reset(partition: TopicPartition, *strategy: object) -> None:
+            if position := state.assignment[partition].position:
+                self._resets.setdefault(partition, position.offset)
+            reset(partition, *strategy)
+
+        state.request_offset_reset = note_and_reset
 
     @translated()
     def subscribe(self, topics: Sequence[str]) -> None:
@@ -43,6 +64,8 @@ class Consumer:
 
     @translated()
     def read(self, limit: int, timeout: float) -> Batch:
+        if self._fenced:
+            raise errors.FencedInstanceIdError
         records = list(chain.from_iterable(self._consumer.poll(timeout * 1000, limit).values()))
         self._finish_joining()
         if not records:
@@ -63,11 +86,12 @@ class Consumer:
 
     @translated()
     def committed(self, partitions: Collection[Partition]) -> Offsets:
-        timeout = interface.STABLE_OFFSETS_SECONDS * 1000
-        offsets = {
-            each: self._consumer.committed(TopicPartition(*each), timeout_ms=timeout) for each in partitions
-        }
-        return {partition: offset for partition, offset in offsets.items() if offset is not None}
+        coordinator = self._consumer._coordinator
+        # The late answer to a question that timed out is kept for whoever asks next, however old it is.
+        coordinator._offset_fetch_futures.clear()
+        asked = [TopicPartition(*partition) for partition in partitions]
+        found = coordinator.fetch_committed_offsets(asked, interface.STABLE_OFFSETS_SECONDS * 1000)
+        return {partition: committed.offset for partition, committed in found.items()}
 
     @translated()
     def offsets_at(self, partitions: Collection[Partition], timestamp: int) -> Offsets:
@@ -80,6 +104,7 @@ class Consumer:
             offsets |= {partition: first.offset for partition, first in found.items() if first}
         return offsets
 
+    @translated()
     def seek(self, offsets: Offsets) -> None:
         for partition, offset in offsets.items():
             self._consumer.seek(TopicPartition(*partition), offset)
@@ -99,6 +124,9 @@ class Consumer:
             if position is not None:
                 lags[partition] = max(end - position, 0)
         return lags
+
+    def take_resets(self) -> Offsets:
+        return {partition: self._resets.pop(partition) for partition in list(self._resets)}
 
     def close(self) -> None:
         with suppress(errors.KafkaError):

@@ -8,8 +8,17 @@ from typing import Any
 from kafka import OffsetAndMetadata, TopicPartition, errors
 
 from fenlei.errors import FenleiError, UsageError
-from fenlei_worker.clients.errors import Abortable, Broken, Fenced, Refused, Rejected, TooLarge
+from fenlei_worker.clients.errors import (
+    Abortable,
+    Broken,
+    Fenced,
+    Refused,
+    Rejected,
+    TooLarge,
+    connection_error,
+)
 from fenlei_worker.clients.interface import CALL_SECONDS
+from fenlei_worker.clients.kafka_python.log import relay
 from fenlei_worker.records import Offsets
 
 CALL_MS = int(CALL_SECONDS * 1000)
@@ -54,15 +63,15 @@ def translated() -> Iterator[None]:
 
 
 def build(role: Any, settings: Mapping[str, Any]) -> Any:
+    relay.connection_failure = ""
     try:
-        with translated():
-            try:
-                return role(**{name: settings[name] for name in settings.keys() & role.DEFAULT_CONFIG})
-            except (errors.KafkaConfigurationError, ValueError, OSError) as error:
-                raise UsageError(f"kafka-python refuses a setting of -X or --kafka-config: {error}") from None
-    except Broken as error:
-        servers = ",".join(settings["bootstrap_servers"])
-        raise Broken(f"Kafka does not answer at --bootstrap-servers {servers} ({error})") from None
+        return role(**{name: settings[name] for name in settings.keys() & role.DEFAULT_CONFIG})
+    except (errors.KafkaConfigurationError, ValueError, OSError) as error:
+        raise UsageError(f"kafka-python refuses a setting of -X or --kafka-config: {error}") from None
+    except errors.KafkaError as error:
+        cause = relay.connection_failure or str(error)
+        login_failed = "SaslAuthenticationFailed" in cause or "UnsupportedSaslMechanism" in cause
+        raise connection_error(",".join(settings["bootstrap_servers"]), cause, login_failed) from None
 
 
 def committable(offsets: Offsets) -> dict[Any, Any]:

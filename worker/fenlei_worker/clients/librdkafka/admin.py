@@ -1,12 +1,13 @@
 """Topics, through librdkafka."""
 
+import re
 from contextlib import suppress
 from typing import Any
 
 from confluent_kafka import KafkaError, KafkaException
 from confluent_kafka.admin import AdminClient, ConfigResource, NewTopic, ResourceType  # type: ignore[attr-defined]
 
-from fenlei_worker.clients.errors import Broken, Refused
+from fenlei_worker.clients.errors import Refused, connection_error
 from fenlei_worker.clients.interface import CALL_SECONDS
 from fenlei_worker.clients.librdkafka.translation import (
     build,
@@ -25,15 +26,25 @@ class Admin:
         self._servers = settings["bootstrap.servers"]
 
     def partitions(self, topic: str) -> list[Partition]:
-        try:
-            found = self._admin.list_topics(topic, timeout=CALL_SECONDS).topics[topic]
-        except KafkaException as error:
-            self._admin.poll(0)
-            cause = (self._failures or error.args)[0].str()
-            raise Broken(f"Kafka does not answer at --bootstrap-servers {self._servers} ({cause})") from None
+        found = self._describe(topic)
         if found.error and found.error.code() != KafkaError.UNKNOWN_TOPIC_OR_PART:
             raise translate(found.error)
         return [(topic, number) for number in sorted(found.partitions)]
+
+    def _describe(self, topic: str) -> Any:
+        """librdkafka retries a refused login until the time-out, so the first waits are short."""
+        for share in (0.1, 0.2, 0.7):
+            try:
+                return self._admin.list_topics(topic, timeout=share * CALL_SECONDS).topics[topic]
+            except KafkaException as error:
+                self._admin.poll(0)
+                causes = [
+                    connection_error(self._servers, each.str(), _is_refused_login(each))
+                    for each in (*self._failures, error.args[0])
+                ]
+                if refusals := [cause for cause in causes if isinstance(cause, Refused)]:
+                    raise refusals[0] from None
+        raise causes[0]
 
     def size_limit(self, topic: str) -> int | None:
         resource = ConfigResource(ResourceType.TOPIC, topic)
@@ -53,3 +64,8 @@ class Admin:
 
     def close(self) -> None:
         del self._admin
+
+
+def _is_refused_login(error: KafkaError) -> bool:
+    """A broker that dies during the login gives the same code."""
+    return error.code() == KafkaError._AUTHENTICATION and not re.search("transport|Timed out", error.str())

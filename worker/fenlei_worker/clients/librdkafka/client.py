@@ -43,6 +43,9 @@ class LibrdkafkaClient:
             "fetch.queue.backoff.ms": 5,
             "queued.max.messages.kbytes": 16 * 1024,
             "queued.min.messages": 50_000,
+            "topic.metadata.refresh.interval.ms": interface.METADATA_MS,
+            # Or it would follow the interval, and a short outage would empty the cache.
+            "metadata.max.age.ms": 900_000,
         }
         required = {
             "group.id": group,

@@ -1,6 +1,7 @@
 """Reading, through librdkafka."""
 
 import logging
+import re
 import threading
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
@@ -23,10 +24,28 @@ from fenlei_worker.records import Batch, Offsets, Partition
 
 log = logging.getLogger(__name__)
 
+_RESET = re.compile(r"(\S+) \[(\d+)\]: offset reset \(at offset (\d+).*Offset out of range")
+
+
+class _ResetWatch:
+    """Stands in for librdkafka's logger, which alone is told when a position is out of range."""
+
+    def __init__(self, logger: logging.Logger) -> None:
+        self._logger = logger
+        self.resets: Offsets = {}
+
+    def log(self, level: int, template: str, *arguments: object) -> None:
+        if found := _RESET.search(template % arguments):
+            self.resets.setdefault((found[1], int(found[2])), int(found[3]))
+        else:
+            self._logger.log(level, template, *arguments)
+
 
 class Consumer:
     def __init__(self, settings: dict[str, Any]) -> None:
-        self._consumer = build(confluent_kafka.Consumer, settings)
+        self._watch = _ResetWatch(settings["logger"])
+        warnings = {"logger": self._watch, "log_level": max(int(settings["log_level"]), 4)}
+        self._consumer = build(confluent_kafka.Consumer, settings | warnings)
         # librdkafka gives no position until it has handed over a record, also after a seek.
         self._starts: Offsets = {}
         # confluent-kafka admits one call at a time, and would let a busy reader keep a commit out for ever.
@@ -117,6 +136,10 @@ class Consumer:
         self._starts |= dict.fromkeys(unread, 0) | self.committed(unread)
         positions = self._starts | positions
         return {each: max(high - max(positions[each], low), 0) for each, (low, high) in fetched.items()}
+
+    def take_resets(self) -> Offsets:
+        resets, self._watch.resets = self._watch.resets, {}
+        return resets
 
     def close(self) -> None:
         with suppress(KafkaException):
