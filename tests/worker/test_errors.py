@@ -1,5 +1,6 @@
 """The rows of the error table that need no kill: retention, rejections, namesakes and a slow output."""
 
+import threading
 import time
 from concurrent.futures import FIRST_COMPLETED, wait
 from dataclasses import replace
@@ -7,6 +8,7 @@ from dataclasses import replace
 import pytest
 from confluent_kafka import TopicPartition
 
+from devtools.servers import free_port
 from fenlei.errors import FenleiError
 from fenlei_worker.clients import make_client
 from fenlei_worker.clients.errors import Broken, Rejected
@@ -108,3 +110,20 @@ def test_an_output_too_slow_for_large_transactions_gets_small_ones(
     cluster.produce(cluster.create(settings.input_topics[0]), feed(documents, 1_500))
     stop_after(run_worker(settings), 1_500)
     assert sorted(event_ids(cluster.read_at_least(settings.output_topic, 1_500))) == list(range(1_500))
+
+
+def test_attempts_to_reach_a_dead_broker_leave_no_threads_behind():
+    client = make_client("kafka-python", f"127.0.0.1:{free_port()}", {"bootstrap_timeout_ms": "100"})
+    before = set(threading.enumerate())
+    for connect in (client.admin, lambda: client.consumer("group"), lambda: client.producer({"t": 1000})):
+        with pytest.raises(Broken, match="ECONNREFUSED"):
+            connect()
+    wait_for(lambda: set(threading.enumerate()) <= before, 10)
+
+
+@pytest.mark.parametrize("client_name", ["librdkafka"])
+def test_partitions_that_give_nothing_are_reported(settings, run_worker, monkeypatch, caplog):
+    monkeypatch.setattr("fenlei_worker.loop.STALL_SECONDS", 0.5)
+    monkeypatch.setattr("fenlei_worker.clients.librdkafka.consumer.Consumer.lag", lambda _: {})
+    run_worker(settings)
+    wait_for(lambda: f"nothing of {settings.input_topics[0]}:0" in caplog.text)

@@ -5,12 +5,12 @@ import time
 
 from fenlei.errors import FenleiError
 from fenlei.model import Model
-from fenlei_worker.clients.errors import Abortable, Rejected
+from fenlei_worker.clients.errors import Abortable, Broken, Rejected
 from fenlei_worker.clients.interface import EARLIEST, Consumer
 from fenlei_worker.committer import Committer, bytes_held
 from fenlei_worker.labelling import Labeller, Outcome
 from fenlei_worker.metrics import Metrics
-from fenlei_worker.records import Batch, Offsets
+from fenlei_worker.records import Batch, Offsets, Partition
 from fenlei_worker.rejections import Rejections, culprits
 
 log = logging.getLogger(__name__)
@@ -19,6 +19,10 @@ BATCH_RECORDS = 2_000
 BATCH_BYTES = 2 * 1024 * 1024
 READ_SECONDS = 0.1
 LAG_SECONDS = 1.0
+STALL_SECONDS = 45.0
+HANGING_HINT = (
+    "If the brokers are up, look for a transaction that they left open: kafka-transactions.sh find-hanging"
+)
 
 
 class Loop:
@@ -40,6 +44,7 @@ class Loop:
         self._first_read: Offsets = {}
         self._read_limit = 16
         self._lag_due = 0.0
+        self._last_unstalled = time.monotonic()
 
     @property
     def in_group(self) -> bool:
@@ -71,7 +76,9 @@ class Loop:
             self._rewind()
         if time.monotonic() >= self._lag_due:
             self._lag_due = time.monotonic() + LAG_SECONDS
-            self._metrics.set_lag(self._consumer.lag())
+            lags = self._consumer.lag()
+            self._metrics.set_lag(lags)
+            self._report_stalls(set(self._consumer.owned()) - lags.keys())
         if resets := self._consumer.take_resets():
             self._report_losses(resets)
 
@@ -94,7 +101,19 @@ class Loop:
         self._committer.discard()
         owned = self._consumer.owned()
         first_read = {each: self._first_read[each] for each in self._first_read.keys() & owned}
-        self._consumer.seek(first_read | self._consumer.committed(owned))
+        try:
+            committed = self._consumer.committed(owned)
+        except Broken as error:
+            raise type(error)(f"The group's offsets cannot be read ({error}). {HANGING_HINT}") from None
+        self._consumer.seek(first_read | committed)
+
+    def _report_stalls(self, unread: set[Partition]) -> None:
+        """A client waits for ever, and without a word, for offsets that a transaction holds."""
+        if not unread:
+            self._last_unstalled = time.monotonic()
+        elif time.monotonic() - self._last_unstalled > STALL_SECONDS:
+            places = ", ".join(f"{topic}:{number}" for topic, number in sorted(unread))
+            raise Broken(f"Kafka has given nothing of {places} for {STALL_SECONDS:.0f} s. {HANGING_HINT}")
 
     def _report_losses(self, resets: Offsets) -> None:
         for partition, earliest in self._consumer.offsets_at(resets, EARLIEST).items():

@@ -1,6 +1,11 @@
 """What can go wrong with Kafka, sorted by what the caller should do about it."""
 
+from collections.abc import Sequence
+
 from fenlei.errors import FenleiError, UsageError
+
+# OpenSSL's words, in both clients.
+DISTRUST = "certificate verify failed"
 
 
 class Abortable(FenleiError):
@@ -31,14 +36,15 @@ class LoginRefused(Refused):
     """No connection can be made with this password or these certificates."""
 
 
-def connection_error(servers: str, cause: str, login_failed: bool = False) -> FenleiError:
-    """Why a client could not connect. Both have OpenSSL's words for a certificate that they distrust."""
-    if login_failed:
+def connection_error(servers: str, causes: Sequence[str], refused_logins: Sequence[str]) -> FenleiError:
+    """Why a client could not connect, from what each of its attempts ran into."""
+    if refused_logins:
         return LoginRefused(
             f"Kafka at {servers} refused the login: the user, the password or the SASL mechanism is wrong "
-            f"({cause}). Correct them in --kafka-config or -X."
+            f"({refused_logins[0]}). Correct them in --kafka-config or -X."
         )
-    if "certificate verify failed" in cause:
+    cause = next((each for each in causes if DISTRUST in each), causes[0])
+    if DISTRUST in cause:
         return LoginRefused(
             f"The TLS certificate of Kafka at {servers} is not trusted, or is for another host ({cause}). "
             "Name its authority in --kafka-config: ssl.ca.location, or ssl_cafile for kafka-python."

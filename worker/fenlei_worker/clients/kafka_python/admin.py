@@ -6,16 +6,23 @@ from typing import Any
 from kafka import KafkaAdminClient, errors
 from kafka.admin import ConfigResource
 
+from fenlei_worker.clients.errors import Broken
 from fenlei_worker.clients.kafka_python.translation import (
     build,
     translated,
 )
 from fenlei_worker.records import Partition
 
+FIRST_WAIT_MS = 1_000
+
 
 class Admin:
     def __init__(self, settings: Mapping[str, Any]) -> None:
-        self._admin = build(KafkaAdminClient, settings)
+        try:
+            # kafka-python retries a refused login until the time-out, so the first wait is short.
+            self._admin = build(KafkaAdminClient, {**settings, "bootstrap_timeout_ms": FIRST_WAIT_MS})
+        except Broken:
+            self._admin = build(KafkaAdminClient, settings)
 
     @translated()
     def partitions(self, topic: str) -> list[Partition]:

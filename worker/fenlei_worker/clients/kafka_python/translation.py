@@ -1,7 +1,9 @@
 """Between kafka-python's errors and offsets and ours."""
 
+import re
+import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from itertools import chain
 from typing import Any
 
@@ -63,15 +65,27 @@ def translated() -> Iterator[None]:
 
 
 def build(role: Any, settings: Mapping[str, Any]) -> Any:
-    relay.connection_failure = ""
+    started = time.monotonic()
     try:
-        return role(**{name: settings[name] for name in settings.keys() & role.DEFAULT_CONFIG})
+        return _construct(role, {name: settings[name] for name in settings.keys() & role.DEFAULT_CONFIG})
     except (errors.KafkaConfigurationError, ValueError, OSError) as error:
         raise UsageError(f"kafka-python refuses a setting of -X or --kafka-config: {error}") from None
     except errors.KafkaError as error:
-        cause = relay.connection_failure or str(error)
-        login_failed = "SaslAuthenticationFailed" in cause or "UnsupportedSaslMechanism" in cause
-        raise connection_error(",".join(settings["bootstrap_servers"]), cause, login_failed) from None
+        causes = [*relay.connection_failures(started), str(error)]
+        logins = [cause for cause in causes if re.search("SaslAuthenticationFailed|UnsupportedSasl", cause)]
+        raise connection_error(",".join(settings["bootstrap_servers"]), causes, logins) from None
+
+
+def _construct(role: Any, settings: dict[str, Any]) -> Any:
+    """A constructor that fails leaves its network client behind, with a thread and five descriptors."""
+    with ExitStack() as leftovers:
+
+        def network_client(**options: Any) -> Any:
+            return leftovers.enter_context(closing(role.DEFAULT_CONFIG["kafka_client"](**options)))
+
+        built = role(**settings | {"kafka_client": network_client})
+        leftovers.pop_all()
+        return built
 
 
 def committable(offsets: Offsets) -> dict[Any, Any]:

@@ -38,13 +38,11 @@ class Admin:
                 return self._admin.list_topics(topic, timeout=share * CALL_SECONDS).topics[topic]
             except KafkaException as error:
                 self._admin.poll(0)
-                causes = [
-                    connection_error(self._servers, each.str(), _is_refused_login(each))
-                    for each in (*self._failures, error.args[0])
-                ]
-                if refusals := [cause for cause in causes if isinstance(cause, Refused)]:
-                    raise refusals[0] from None
-        raise causes[0]
+                causes = [each.str() for each in (*self._failures, error.args[0])]
+                logins = [each.str() for each in self._failures if _is_refused_login(each)]
+                if isinstance(failure := connection_error(self._servers, causes, logins), Refused):
+                    break
+        raise failure
 
     def size_limit(self, topic: str) -> int | None:
         resource = ConfigResource(ResourceType.TOPIC, topic)
