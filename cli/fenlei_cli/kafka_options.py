@@ -1,5 +1,6 @@
 """The options that say how to reach Kafka, for every command that does."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated
@@ -42,6 +43,10 @@ class KafkaOptions:
         properties |= dict(_split(setting, "Each -X") for setting in self.kafka_property)
         configured = [properties.pop(name, None) for name in ("bootstrap.servers", "bootstrap_servers")]
         servers = next(filter(None, (self.bootstrap_servers, *configured)), DEFAULT_SERVERS)
+        if "@" in servers:
+            raise UsageError(
+                "--bootstrap-servers takes HOST:PORT. A user and a password go in --kafka-config."
+            )
         return make_client(self.client, servers, properties)
 
 
@@ -62,6 +67,6 @@ def _read_properties(path: Path) -> dict[str, str]:
 def _split(setting: str, place: str) -> tuple[str, str]:
     """The message does not quote the setting, which may be a password."""
     name, equals, value = setting.partition("=")
-    if not equals or len(name.split()) != 1:
+    if not equals or not re.fullmatch(r"[\w.-]+", name.strip()):
         raise UsageError(f"{place} must have the form key=value.")
     return name.strip(), value.strip()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -37,6 +38,10 @@ class Connection:
                 "The Redis URL is not valid. Write redis://[:PASSWORD@]HOST:PORT/DB, or rediss:// for TLS, "
                 "and percent-encode any of / ? # @ [ ] in the password."
             ) from None
+        for option in ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile"):
+            # redis-py would report it as a server that is down.
+            if option in settings and not Path(settings[option]).is_file():
+                raise UsageError(f"The Redis URL's {option} names no file: {settings[option]}.")
         self._client = redis.Redis.from_pool(self._pool)
         self.address: str = settings.get("path") or f"{settings['host']}:{settings.get('port', 6379)}"
 
@@ -61,6 +66,11 @@ class Connection:
             )
         if isinstance(error, NoPermissionError):
             return UsageError(f"{server} refused: {detail}. Grant this user access to the keys fenlei:*.")
+        if "certificate verify failed" in detail:
+            return UsageError(
+                f"The TLS certificate of {server} is not trusted, or is for another host ({detail}). "
+                "Name its authority at the end of the URL: ?ssl_ca_certs=FILE."
+            )
         if isinstance(error, redis.ConnectionError | redis.TimeoutError):
             return RegistryUnavailable(
                 f"{server} is not available ({detail}). Start it, or name another with --redis-url."

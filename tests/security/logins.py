@@ -1,0 +1,38 @@
+"""The tests' passwords, and each client's way to give them."""
+
+from urllib.parse import quote
+
+# Every password holds this, which no escaping changes.
+SECRET = "s3cretXq7"
+USER, PASSWORD, WRONG = "fenlei", f"#{SECRET}=a b/@", f"not-{SECRET}"
+
+KAFKA_PYTHON_NAMES = {
+    "security.protocol": "security_protocol",
+    "ssl.ca.location": "ssl_cafile",
+    "ssl.certificate.location": "ssl_certfile",
+    "ssl.key.location": "ssl_keyfile",
+    "sasl.mechanism": "sasl_mechanism",
+    "sasl.username": "sasl_plain_username",
+    "sasl.password": "sasl_plain_password",
+}
+
+
+def sasl(authority, password=PASSWORD, mechanism="SCRAM-SHA-512"):
+    return {
+        "security.protocol": "SASL_SSL",
+        "ssl.ca.location": authority,
+        "sasl.mechanism": mechanism,
+        "sasl.username": USER,
+        "sasl.password": password,
+    }
+
+
+def kafka_options(folder, client, servers, settings):
+    names = KAFKA_PYTHON_NAMES if client == "kafka-python" else {}
+    path = folder / "kafka.properties"
+    path.write_text("".join(f"{names.get(name, name)}={value}\n" for name, value in settings.items()))
+    return {"client": client, "bootstrap_servers": servers, "kafka_config": path}
+
+
+def rediss(port, authority, password=PASSWORD, host="127.0.0.1"):
+    return f"rediss://:{quote(password, safe='')}@{host}:{port}/0?ssl_ca_certs={authority}"
