@@ -5,13 +5,17 @@ BIN := $(VENV)/bin
 UV := $(BIN)/uv
 INSTALL := $(UV) pip install --quiet --constraints constraints.txt
 
-.PHONY: demo test lint up wheel-check constraints benchmark
+.PHONY: demo test faults lint up wheel-check constraints benchmark
 
 demo: $(VENV)/installed
 	$(BIN)/fenlei demo
 
 test: $(VENV)/installed-dev
 	$(BIN)/pytest $(ARGS)
+
+# The fault suite's long form. `make test` runs the short one.
+faults: $(VENV)/installed-dev
+	FAULT_SUITE=long $(BIN)/pytest tests/faults --timeout=900 $(ARGS)
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

@@ -3,6 +3,7 @@
 import json
 import logging
 import subprocess
+from collections.abc import Sequence
 from contextlib import closing
 from functools import cached_property
 from typing import Any
@@ -30,6 +31,7 @@ _probe_log.disabled = True
 
 class KafkaServer(Server):
     name = "Kafka"
+    java_options: Sequence[str] = JAVA_OPTIONS
 
     @property
     def bootstrap_servers(self) -> str:
@@ -58,7 +60,7 @@ class KafkaServer(Server):
         }
         properties = self.folder / "kafka.properties"
         properties.write_text("".join(f"{name}={_escape(value)}\n" for name, value in settings.items()))
-        java = [str(find_java()), *JAVA_OPTIONS, "-cp", str(find_kafka_jars() / "*")]
+        java = [str(find_java()), *self.java_options, "-cp", str(find_kafka_jars() / "*")]
         if not (data / "meta.properties").exists():
             arguments = ["format", "--cluster-id", CLUSTER_ID, "--config", str(properties)]
             tool = subprocess.run(
