@@ -49,6 +49,12 @@ def test_quality_metrics_agree_with_the_events(model, documents):
     assert value("fenlei_label_score_sum") == pytest.approx(sum(scores), abs=0.05)
     assert value("fenlei_label_score_bucket", {"le": "0.9"}) == sum(score <= 0.9 for score in scores)
     assert value("fenlei_title_only_total") == 1
+    verdicts = [event["methods"].values() for event in events if event["status"] != "empty"]
+    split = sum(len({tuple(each["paths"][:1]) for each in three}) > 1 for three in verdicts)
+    assert value("fenlei_disagreements_total") == split
+    known = value("fenlei_unknown_word_share_sum")
+    counted(model, [{"text": "zzqx qqzx"}] * 3, metrics)
+    assert value("fenlei_unknown_word_share_sum") == pytest.approx(known + 3)
     assert value("fenlei_dead_letters_total", {"error": "invalid_document"}) == 1
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fenlei.events import EMPTY
 from fenlei.model import Labelled, Model
 from fenlei_worker import catalogue
 from fenlei_worker.instruments import Instruments
@@ -48,6 +49,10 @@ class Quality:
             self._count_categories(model, np.concatenate([each.labelled.label_nodes for each in group]))
         if results := [each.labelled for each in findings]:
             self._scores.observe(np.concatenate([_first_scores(each) for each in results]))
+            self._unknown_words.observe(np.concatenate([each.unknown_shares for each in results]))
+            # An empty event has no paths to differ.
+            split = (~each.agreed & (each.statuses != EMPTY) for each in results)
+            self._disagreements.inc(sum(map(np.count_nonzero, split)))
             self._title_only.inc(sum(each.title_only for each in findings))
 
     def _count_categories(self, model: Model, nodes: np.ndarray) -> None:
@@ -64,9 +69,9 @@ class _Mix:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        shares = np.bincount(model.taxonomy.top, model.bundle.fusion.documents, len(model.taxonomy))
-        self.trained = shares / (shares.sum() or 1)
-        self._recent = np.zeros(len(shares))
+        shares = model.category_mix
+        self.trained = np.array([shares.get(path, 0.0) for path in model.taxonomy.paths])
+        self._recent = np.zeros(len(self.trained))
 
     def add(self, counts: np.ndarray) -> float:
         """Returns the drift."""
