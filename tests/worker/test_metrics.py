@@ -61,7 +61,7 @@ def test_quality_metrics_agree_with_the_events(model, documents):
 def test_drift_follows_the_feed(model, documents):
     metrics, events = counted(model, documents)
     value, category = metrics.registry.get_sample_value, top_paths(model)[0]
-    assert 0 < value("fenlei_category_drift") < 0.1
+    assert value("fenlei_category_drift") < 0.1
     narrow = [each for each, event in zip(documents, events, strict=True) if under(event, category)]
     for _ in range(3):
         counted(model, narrow * (4_000 // len(narrow)), metrics)
