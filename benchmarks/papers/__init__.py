@@ -1,0 +1,1 @@
+"""Reruns the experiments of the three papers that the classifiers come from."""

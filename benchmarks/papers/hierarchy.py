@@ -1,0 +1,71 @@
+"""Zhang, Tang and Hu (2019): the bottom-up filter at each t, against flat and top-down classification."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from benchmarks.papers.splits import Part, Split
+from fenlei.arrays import Floats, Indexes
+from fenlei.methods.hierarchy import HierarchyScorer, Selection, select
+from fenlei.text.counts import Counts
+from fenlei_trainer.features import block_of
+from fenlei_trainer.labels import Tallies
+from fenlei_trainer.methods.hierarchy import COSTS, HierarchyFitter, choose_selection
+from fenlei_trainer.options import Options
+
+
+class Outcome(NamedTuple):
+    """Test figures of one set of classifiers."""
+
+    t: int  # as validation chose it
+    chosen: Tallies
+    by_t: list[Tallies]  # from 0 to the tree's depth
+
+    @property
+    def top_down(self) -> Tallies:
+        return self.by_t[-1]
+
+
+class Comparison(NamedTuple):
+    flat: Outcome
+    words_only: Outcome
+    published: Outcome
+    default: Outcome
+
+
+def compare(split: Split) -> Comparison:
+    held_out, published = split.hold_out(), Options(as_published=True)
+    return Comparison(
+        _run(split, held_out, Options(as_published=True, hierarchy="flat")),
+        _run(_without_grams(split), held_out, published),
+        _run(split, held_out, published),
+        _run(split, held_out, Options()),
+    )
+
+
+def _run(split: Split, held_out: tuple[Indexes, Indexes], options: Options) -> Outcome:
+    labels, taxonomy = split.train.truth.labels, split.train.truth.taxonomy
+    fitter, classes = HierarchyFitter(split.features, labels, taxonomy, options), labels.sum(axis=0) > 0
+    fitting, validation = held_out[0], split.train.only(held_out[1])
+
+    def margins(rows: Indexes, cost: float, part: Part) -> Floats:
+        counts = Counts(block_of(part.words), block_of(part.grams))
+        return HierarchyScorer(fitter.fit(rows, cost)).margins(counts)
+
+    choices = {
+        cost: choose_selection(margins(fitting, cost, validation), validation.truth, classes, options)
+        for cost in (COSTS[:1] if options.as_published else COSTS)
+    }
+    cost = max(choices, key=lambda cost: choices[cost][0])
+    chosen = choices[cost][1]
+    tested = margins(np.arange(labels.shape[0], dtype=np.uint32), cost, split.test)
+    each_t = [Selection(t, chosen.threshold, chosen.complete) for t in range(taxonomy.levels.max() + 1)]
+    by_t = [split.test.truth.compare(select(tested, taxonomy, classes, each)) for each in each_t]
+    return Outcome(chosen.t, by_t[chosen.t], by_t)
+
+
+def _without_grams(split: Split) -> Split:
+    """The paper reads words alone. Fenlei adds character n-grams even where it fits as published."""
+    features, train, test = split
+    train, test = (part._replace(grams=part.grams[:, :0]) for part in (train, test))
+    return Split(features._replace(grams=features.grams._replace(matrix=train.grams)), train, test)

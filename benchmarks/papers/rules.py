@@ -1,0 +1,140 @@
+"""Zhu, Wu and Shi (2018): original against improved support, on tables and on a few hundred articles."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple, get_args
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from benchmarks.papers.splits import Part, Split, prepare
+from fenlei.errors import UsageError
+from fenlei.methods.rules import NO_RULE, RuleMatcher, Table
+from fenlei_trainer.corpus import Example
+from fenlei_trainer.files import read_lines
+from fenlei_trainer.methods.rough_sets.induction import Labelled, Reduced, rank_rules, reduce_table
+from fenlei_trainer.methods.rough_sets.text_rules import APPROXIMATE, CERTAIN, choose_attributes, table_of
+from fenlei_trainer.options import Support
+
+SHUFFLES = 10
+CLASSES, PER_CLASS, TESTED = 4, 150, 120
+TERMS, USUAL_TERMS = (10, 25, 50, 75, 125, 250, 500, 1000), 125
+DOCUMENTS, USUAL_DOCUMENTS = (45, 90, 180, 270, 360), 360
+POOLED, DEFAULT = "original, pooled", "default"
+
+_MANY_TERMS = 3000
+
+
+class Parts(NamedTuple):
+    training: Labelled
+    validation: Labelled
+    test: Labelled
+
+
+class Outcome(NamedTuple):
+    accuracy: float
+    conditions: float  # the mean, among the rules that fired
+    attributes: int  # that rules could use
+
+
+Trial = dict[str, Outcome]
+
+
+def read_table(path: Path) -> tuple[np.ndarray, np.ndarray]:
+    """A CSV file with a header, numbers, and the class last. Gives the numbers and each row's class."""
+    try:
+        cells = np.loadtxt([line for _, line in read_lines(path)], str, delimiter=",", skiprows=1, ndmin=2)
+        return cells[:, :-1].astype(np.float64), np.unique(cells[:, -1], return_inverse=True)[1]
+    except ValueError as error:
+        raise UsageError(f"Cannot read {path} as a table of numbers with the class last: {error}") from None
+
+
+def discretise(values: np.ndarray, training: np.ndarray, grades: int) -> csr_array:
+    """Equal steps over the range of the `training` rows, numbered from 1: to the rules, 0 means absent."""
+    cuts = np.linspace(values[training].min(axis=0), values[training].max(axis=0), grades + 1)[1:-1]
+    return csr_array((1 + (values[:, None] > cuts).sum(axis=1)).astype(np.uint8))
+
+
+def table_trials(values: np.ndarray, classes: np.ndarray, shares: Sequence[int], grades: int) -> list[Trial]:
+    labels = csr_array(np.eye(classes.max() + 1, dtype=np.bool_)[classes])
+    ends = np.cumsum(shares)[:-1] * len(classes) // sum(shares)
+    trials = []
+    for seed in range(SHUFFLES):
+        parts = np.split(np.random.default_rng(seed).permutation(len(classes)), ends)
+        table = discretise(values, parts[0], grades)
+        trials.append(compare_supports(Parts(*(Labelled(table[rows], labels[rows]) for rows in parts))))
+    return trials
+
+
+def compare_supports(parts: Parts) -> Trial:
+    """Improved support learns from the validation rows too. POOLED lets the original train on them."""
+    training, validation, test = parts
+    reduced = reduce_table(training, CERTAIN, reduct_only=True)
+    trial = {support: _score(reduced, parts, support) for support in get_args(Support)}
+    pooled = Labelled(*(vstack(pair, format="csr") for pair in zip(training, validation, strict=True)))
+    nothing = Labelled(training.table[:0], training.labels[:0])
+    reduced = reduce_table(pooled, CERTAIN, reduct_only=True)
+    return trial | {POOLED: _score(reduced, Parts(pooled, nothing, test), "original")}
+
+
+def text_trials(examples: Sequence[Example]) -> dict[tuple[int, int], list[Trial]]:
+    """By training documents and terms. There is one validation document for every three to train on."""
+    articles = _articles(examples)
+    trials: dict[tuple[int, int], list[Trial]] = {}
+    for seed in range(SHUFFLES):
+        shuffled = [articles[row] for row in np.random.default_rng(seed).permutation(len(articles))]
+        for documents in DOCUMENTS:
+            rest = shuffled[-TESTED - documents // 3 :]
+            _, training, others = prepare(shuffled[:documents], rest)
+            parts = [training, *map(others.only, np.split(np.arange(len(rest)), [len(rest) - TESTED]))]
+            for terms in TERMS if documents == USUAL_DOCUMENTS else [USUAL_TERMS]:
+                trial = compare_supports(_tables(parts, terms, graded=True))
+                trial[DEFAULT] = _fit_text(parts, terms, as_published=False, reduct_only=False)
+                trials.setdefault((documents, terms), []).append(trial)
+    return trials
+
+
+def reduct_cost(split: Split) -> dict[tuple[bool, bool], Outcome]:
+    """By whether rules are found as published, and whether they are held to the reduct's terms."""
+    parts = [*map(split.train.only, split.hold_out()), split.test]
+    return {
+        (published, only): _fit_text(parts, _MANY_TERMS, as_published=published, reduct_only=only)
+        for published in (True, False)
+        for only in (True, False)
+    }
+
+
+def _articles(examples: Iterable[Example]) -> list[Example]:
+    """The first articles of the first classes, by name, that have enough."""
+    by_class: dict[str, list[Example]] = {}
+    for example in examples:
+        by_class.setdefault(example.labels[0], []).append(example)
+    enough = [own[:PER_CLASS] for _, own in sorted(by_class.items()) if len(own) >= PER_CLASS]
+    if len(enough) < CLASSES:
+        raise UsageError(
+            f"This experiment needs {CLASSES} classes of {PER_CLASS} training documents or more."
+        )
+    return [example for own in enough[:CLASSES] for example in own]
+
+
+def _tables(parts: Sequence[Part], terms: int, *, graded: bool) -> Parts:
+    attributes = choose_attributes(parts[0].words, parts[0].truth.labels, terms, graded)
+    return Parts(*(Labelled(table_of(part.words, attributes), part.truth.labels) for part in parts))
+
+
+def _fit_text(parts: Sequence[Part], terms: int, *, as_published: bool, reduct_only: bool) -> Outcome:
+    tables = _tables(parts, terms, graded=as_published)
+    reduced = reduce_table(tables.training, CERTAIN if as_published else APPROXIMATE, reduct_only=reduct_only)
+    return _score(reduced, tables, "improved" if as_published else "confidence")
+
+
+def _score(reduced: Reduced, parts: Parts, support: Support) -> Outcome:
+    rules = rank_rules(reduced, parts.training, parts.validation, support)
+    table, labels = parts.test.table[:, reduced.attributes], parts.test.labels
+    # Rarity only speeds matching up, so none is given.
+    matcher = RuleMatcher(rules, np.zeros(table.shape[1], np.float32), labels.shape[1])
+    firing = matcher.match(Table(table.indptr.astype(np.uint32), table.indices.astype(np.uint32), table.data))
+    fired = firing.rule[firing.rule != NO_RULE]
+    answers = firing.scores.argmax(axis=1)
+    conditions = np.diff(rules.offsets)[fired].sum() / max(fired.size, 1)
+    return Outcome(float((answers == labels.indices).mean()), float(conditions), table.shape[1])
