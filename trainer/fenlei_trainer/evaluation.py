@@ -1,15 +1,17 @@
 """Scores a model's events against the labels of a corpus."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 from msgspec import Struct
 
 from fenlei.errors import UsageError
-from fenlei.events import Event, Methods
+from fenlei.events import STATUSES, Event, Methods, Status
 from fenlei.model import Model
 from fenlei.taxonomy import NodeLists, Taxonomy
 from fenlei_trainer.corpus import Example
+from fenlei_trainer.first_labels import calibration_bins, calibration_error
 from fenlei_trainer.labels import Tallies, Truth, indicator
 
 
@@ -27,6 +29,7 @@ class LabelScores(Struct):
     precision: float
     recall: float
     f1: float
+    given: int  # the documents that the model gave it
 
 
 class Evaluation(Scores):
@@ -37,6 +40,8 @@ class Evaluation(Scores):
     levels: dict[int, Scores]
     labels: dict[str, LabelScores]
     unknown_labels: list[str]  # in the corpus but not in the model; each counts as missed
+    calibration_error: float | None  # of the first label; None where no event has a label
+    statuses: dict[Status, float]  # each one's share of the documents
 
 
 def evaluate(model: Model, examples: Sequence[Example]) -> Evaluation:
@@ -69,9 +74,14 @@ def score_events(model: Model, examples: Sequence[Example], events: Sequence[Eve
     }
     columns = (counts.tolist() for counts in (*fused, fused.f1))
     labels = {
-        path: LabelScores(true, right / max(predicted, 1), right / max(true, 1), f1)
+        path: LabelScores(true, right / max(predicted, 1), right / max(true, 1), f1, predicted)
         for path, true, predicted, right, f1 in zip(taxonomy.paths, *columns, strict=True)
         if true or predicted
     }
     unknown = sorted(true_paths.difference(model.taxonomy.paths))
-    return Evaluation(fused.micro_f1, fused.macro_f1, len(examples), methods, levels, labels, unknown)
+    error = calibration_error(calibration_bins(examples, events))
+    counted = Counter(event.status for event in events)
+    statuses = {status: counted[status] / len(events) for status in STATUSES}
+    return Evaluation(
+        fused.micro_f1, fused.macro_f1, len(examples), methods, levels, labels, unknown, error, statuses
+    )

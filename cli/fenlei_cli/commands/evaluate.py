@@ -6,12 +6,15 @@ from pathlib import Path
 import msgspec
 
 from fenlei.defaults import DEFAULT_REDIS_URL
-from fenlei.loading import load
+from fenlei.errors import UsageError
+from fenlei.loading import load, names_a_file
 from fenlei_cli.corpus_options import CorpusOptions, notify
+from fenlei_cli.files import check_writable, write_whole
 from fenlei_cli.options import ModelName, RedisUrl
 from fenlei_cli.terminal import console, number, plain, table
 from fenlei_trainer import evaluation
 from fenlei_trainer.corpus import read_corpus
+from fenlei_trainer.report import render
 
 
 def evaluate(
@@ -19,6 +22,7 @@ def evaluate(
     corpus: Path,
     *,
     json: bool = False,
+    report: Path | None = None,
     reading: CorpusOptions | None = None,
     redis_url: RedisUrl = DEFAULT_REDIS_URL,
 ) -> None:
@@ -30,20 +34,41 @@ def evaluate(
         Labelled documents that the model was not trained on.
     json
         Print JSON, with scores from 0 to 1.
+    report
+        Also write a page for a browser, such as `report.html`. It quotes the documents with the worst errors.
     """
+    if report is not None:
+        bundle = Path(model) if names_a_file(model) else None
+        names = reading.label_names if reading else None
+        _check_report(report, {"corpus": corpus, "model": bundle, "label names": names})
     loaded = load(model, redis_url)
     examples = read_corpus([corpus], reading, notify, taxonomy=loaded.taxonomy, strict=False)
-    result = evaluation.evaluate(loaded, examples)
+    events = loaded.label([example.document for example in examples]).decode()
+    result = evaluation.score_events(loaded, examples, events)
     if result.unknown_labels:
         shown = plain(", ".join(result.unknown_labels[:5]))
         count = len(result.unknown_labels)
         print(
             f"The model lacks {count} of the corpus's labels, which count as missed: {shown}", file=sys.stderr
         )
+    if report is not None:
+        write_whole(report, render(loaded, examples, events, result, corpus.name))
+        notify(f"Wrote the report to {report}.")
     if json:
         sys.stdout.buffer.write(msgspec.json.encode(result) + b"\n")
     else:
         _print(result)
+
+
+def _check_report(report: Path, inputs: dict[str, Path | None]) -> None:
+    check_writable(report)
+    for role, path in inputs.items():
+        if path is None or not path.exists():
+            continue
+        if report.exists() and report.samefile(path):
+            raise UsageError(f"--report {report} would overwrite the {role}; name another file.")
+        if report.resolve().is_relative_to(path.resolve()):
+            raise UsageError(f"--report {report} is inside the {role}; name a file in another folder.")
 
 
 def _print(result: evaluation.Evaluation) -> None:
@@ -63,3 +88,7 @@ def _print(result: evaluation.Evaluation) -> None:
     overall = ((name, f"{scores.micro_f1:.1%}", f"{scores.macro_f1:.1%}") for name, scores in parts.items())
     console().print(table("Label", *map(number, ("Documents", "Precision", "Recall", "F1")), rows=by_label))
     console().print(table("", number("Micro F1"), number("Macro F1"), rows=overall))
+    error = "no labels given" if result.calibration_error is None else f"{result.calibration_error:.1%}"
+    first = [(f"Status {status}", f"{share:.1%}") for status, share in result.statuses.items()]
+    first.append(("Calibration error of the first label", error))
+    console().print(table("", number("Share"), rows=first))
