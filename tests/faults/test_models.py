@@ -90,12 +90,13 @@ def test_swaps_and_rollbacks_under_load(streams, server, bundles):
             def swap(stream, entry=entry, moved=moved):
                 wait_live(stream, entry)
                 FIGURES.record(stream, "seconds until a swap is live", time.monotonic() - moved, 2)
-                time.sleep(0.2)
+                # The worker gives the old model's memory back a moment later.
+                time.sleep(0.8)
                 return stream.workers[0].megabytes
 
             memory.append(each(streams, swap))
     # The first swaps make room for two models.
-    for stream, early, late in zip(streams, memory[min(3, SIZE.swaps - 3)], memory[-1], strict=True):
+    for stream, early, late in zip(streams, memory[1], memory[-1], strict=True):
         times = [arrival.time for arrival in stream.traffic.arrivals if arrival.time > began]
         FIGURES.record(stream, "seconds of pause during swaps", max(b - a for a, b in pairwise(times)), 0.25)
         FIGURES.record(stream, "megabytes gained during swaps", late - early, 30)

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import pytest
 from confluent_kafka import TopicPartition
+from kafka import KafkaProducer
 
 from devtools.servers import free_port
 from fenlei.errors import FenleiError
@@ -127,3 +128,18 @@ def test_partitions_that_give_nothing_are_reported(settings, run_worker, monkeyp
     monkeypatch.setattr("fenlei_worker.clients.librdkafka.consumer.Consumer.lag", lambda _: {})
     run_worker(settings)
     wait_for(lambda: f"nothing of {settings.input_topics[0]}:0" in caplog.text)
+
+
+def test_a_header_whose_name_is_not_text_stops_nothing(cluster, settings, run_worker, documents):
+    class Undecodable(str):
+        def encode(self, *_):
+            return b"\xff\xfe"
+
+    source = cluster.create(settings.input_topics[0])
+    producer = KafkaProducer(bootstrap_servers=cluster.servers)
+    for record, name in zip(feed(documents, 2), (Undecodable("ab"), "b3"), strict=True):
+        producer.send(source, record["value"].encode(), b"k", [(name, b"1")]).get(30)
+    producer.close()
+    stop_after(run_worker(settings), 2)
+    events = cluster.read_at_least(settings.output_topic, 2)
+    assert (event_ids(events), [each.headers() or [] for each in events]) == ([0, 1], [[], [("b3", b"1")]])

@@ -1,15 +1,14 @@
 """kafka-python's settings for each role."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
 from kafka.coordinator.assignors.cooperative_sticky import CooperativeStickyAssignor
-from kafka.net.transport import KafkaSSLTransport, KafkaTCPTransport
 
 from fenlei.errors import UsageError
 from fenlei_worker.clients import interface
 from fenlei_worker.clients.interface import with_required
+from fenlei_worker.clients.kafka_python import patches
 from fenlei_worker.clients.kafka_python.admin import Admin
 from fenlei_worker.clients.kafka_python.consumer import Consumer
 from fenlei_worker.clients.kafka_python.producer import Producer
@@ -19,20 +18,7 @@ from fenlei_worker.clients.kafka_python.translation import (
 
 DEFAULTS = KafkaAdminClient.DEFAULT_CONFIG | KafkaConsumer.DEFAULT_CONFIG | KafkaProducer.DEFAULT_CONFIG
 
-
-def _keep_last_words(transport: Any) -> None:
-    """kafka-python drops what arrives along with a connection's end, as the refusal of a login does."""
-    receive = transport._sock_recv
-
-    def data_first(self: Any) -> tuple[bytes, Exception | None]:
-        data, error = receive(self)
-        return data, None if data else error
-
-    transport._sock_recv = data_first
-
-
-_keep_last_words(KafkaTCPTransport)
-_keep_last_words(KafkaSSLTransport)
+patches.apply()
 
 
 class KafkaPythonClient:

@@ -82,7 +82,7 @@ class Consumer:
             timestamps=[message.timestamp()[1] for message in messages],
             keys=_column(Message.key, messages),
             values=_column(Message.value, messages),
-            headers=_column(Message.headers, messages),
+            headers=_headers(messages),
         )
 
     @translated()
@@ -148,6 +148,18 @@ class Consumer:
 
 def _column(field: Callable[[Message], Any], messages: list[Message]) -> list[Any]:
     return list(map(field, messages))
+
+
+def _headers(messages: list[Message]) -> list[Any]:
+    """A record with a header name that is not UTF-8 gets none. Asking it again would crash the process."""
+    column: list[Any] = []
+    remaining = map(Message.headers, messages)
+    while len(column) < len(messages):
+        try:
+            column.extend(remaining)
+        except (SystemError, UnicodeDecodeError):
+            column.append(None)
+    return column
 
 
 def _is_record(message: Message) -> bool:
