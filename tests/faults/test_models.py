@@ -95,8 +95,10 @@ def test_swaps_and_rollbacks_under_load(streams, server, bundles):
                 return stream.workers[0].megabytes
 
             memory.append(each(streams, swap))
-    # The first swaps make room for two models.
-    for stream, early, late in zip(streams, memory[1], memory[-1], strict=True):
+    for stream, sizes in zip(streams, zip(*memory, strict=True), strict=True):
+        print(stream.name, "megabytes after each swap:", *map(round, sizes))
+        # A sample may come before the old model is gone, so the lowest of a few counts.
+        early, late = min(sizes[1:5]), min(sizes[-4:])
         times = [arrival.time for arrival in stream.traffic.arrivals if arrival.time > began]
         FIGURES.record(stream, "seconds of pause during swaps", max(b - a for a, b in pairwise(times)), 0.25)
         FIGURES.record(stream, "megabytes gained during swaps", late - early, 30)

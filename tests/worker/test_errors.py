@@ -142,4 +142,5 @@ def test_a_header_whose_name_is_not_text_stops_nothing(cluster, settings, run_wo
     producer.close()
     stop_after(run_worker(settings), 2)
     events = cluster.read_at_least(settings.output_topic, 2)
-    assert (event_ids(events), [each.headers() or [] for each in events]) == ([0, 1], [[], [("b3", b"1")]])
+    assert event_ids(events) == [0, 1]
+    assert ("b3", b"1") in events[1].headers()

@@ -44,7 +44,7 @@ class Loop:
         self._first_read: Offsets = {}
         self._read_limit = 16
         self._lag_due = 0.0
-        self._last_unstalled = time.monotonic()
+        self._stalled_since: float | None = None
 
     @property
     def in_group(self) -> bool:
@@ -110,8 +110,10 @@ class Loop:
     def _report_stalls(self, unread: set[Partition]) -> None:
         """A client waits for ever, and without a word, for offsets that a transaction holds."""
         if not unread:
-            self._last_unstalled = time.monotonic()
-        elif time.monotonic() - self._last_unstalled > STALL_SECONDS:
+            self._stalled_since = None
+        elif self._stalled_since is None:
+            self._stalled_since = time.monotonic()
+        elif time.monotonic() - self._stalled_since > STALL_SECONDS:
             places = ", ".join(f"{topic}:{number}" for topic, number in sorted(unread))
             raise Broken(f"Kafka has given nothing of {places} for {STALL_SECONDS:.0f} s. {HANGING_HINT}")
 
