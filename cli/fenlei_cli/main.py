@@ -14,6 +14,8 @@ COMMANDS = {
     "train": "Train a model bundle from labelled documents.",
     "evaluate": "Score a model on labelled documents.",
     "classify": "Label documents from a file, standard input or --text.",
+    "explain": "Say why a text gets its labels.",
+    "inspect": "Show a model's taxonomy, settings, scores, prototypes and rules.",
     "publish": "Store a bundle in Redis as the next version of a model.",
     "models": "List, promote, roll back, fetch and prune the registry's models.",
     "worker": "Label documents from Kafka.",

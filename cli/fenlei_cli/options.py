@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from cyclopts import Parameter
+from cyclopts import Parameter, validators
 
 RedisUrl = Annotated[
     str, Parameter(help="The model registry: `redis://[:PASSWORD@]HOST:PORT/DB`, or `rediss://` for TLS.")
@@ -12,6 +12,13 @@ ModelName = Annotated[
     str,
     Parameter(
         help="A bundle file (`news.fenlei`), or a model in the registry: `news`, `news@3`, `news@shadow`."
+    ),
+]
+MinScore = Annotated[
+    float | None,
+    Parameter(
+        help="An event whose best score is lower is `unsure`. By default the bundle's own.",
+        validator=validators.Number(gte=0, lte=1),
     ),
 ]
 Check = Annotated[

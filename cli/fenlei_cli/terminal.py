@@ -14,13 +14,18 @@ from fenlei.documents import Document
 from fenlei.events import Event
 from fenlei_trainer.progress import Progress, Step
 
-_CONTROLS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]+")
+_CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]+")
 _PREVIEW = 200
 
 
+def harmless(text: str) -> str:
+    """With nothing in it that a terminal would obey, but for line breaks."""
+    return _CONTROLS.sub(" ", text)
+
+
 def plain(text: str) -> str:
-    """One line, with nothing in it that a terminal would obey."""
-    return _CONTROLS.sub(" ", text).strip()
+    """One harmless line."""
+    return " ".join(harmless(text).split())
 
 
 def console(*, errors: bool = False) -> Console:
@@ -59,8 +64,10 @@ def print_events(documents: Sequence[Document], events: Sequence[Event]) -> None
             (document.title or document.text)[:_PREVIEW],
             event.status,
             Text("\n".join(f"{plain(label.path)} {label.score:.2f}" for label in event.labels)),
+            Text("\n".join(plain(" ".join(label.terms)) for label in event.labels)),
         )
         for document, event in zip(documents, events, strict=True)
     ]
-    text = Column("Document", max_width=40, no_wrap=True)
-    console().print(table("Id", text, "Status", Column("Labels", overflow="fold"), rows=rows))
+    screen = console()
+    text = Column("Document", max_width=screen.width // 4, no_wrap=True)
+    screen.print(table("Id", text, "Status", Column("Labels", no_wrap=True), "Terms", rows=rows))

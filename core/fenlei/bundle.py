@@ -46,6 +46,7 @@ class Bundle(Struct):
     # For people to read: how it was trained, and how it scored out of fold.
     settings: dict[str, Any]
     validation: dict[str, dict[str, float]]
+    closed_taxonomy: bool = False  # it came from a file, so editors' rules may add no node
 
     def __post_init__(self) -> None:
         self.fusion.check(len(self.nodes))

@@ -124,27 +124,34 @@ def _fire(
         for hit in range(first, last):
             if first_hits[phrases[hit]] != hit:
                 continue
-            for rule in compiled.rules[compiled.offsets[phrases[hit]] : compiled.offsets[phrases[hit] + 1]]:
-                start, stop, met = (
-                    np.int64(compiled.conditions[rule]),
-                    np.int64(compiled.conditions[rule + 1]),
-                    True,
-                )
-                for condition in range(start, stop):
-                    met &= (first_hits[compiled.phrases[condition]] >= 0) == compiled.present[condition]
-                if met and count < rules.size:
-                    rules[count] = rule
-                    for term in range(stop - start if stop - start < TERMS else TERMS):
-                        if (place := first_hits[compiled.phrases[start + term]]) >= 0:
-                            terms[count, term, 0], terms[count, term, 1] = (
-                                spans.starts[place],
-                                spans.ends[place],
-                            )
-                count += met
+            for listed in range(compiled.offsets[phrases[hit]], compiled.offsets[phrases[hit] + 1]):
+                rule = compiled.rules[listed]
+                conditions = slice(compiled.conditions[rule], compiled.conditions[rule + 1])
+                if _is_met(compiled.phrases[conditions], compiled.present[conditions], first_hits):
+                    if count < rules.size:
+                        rules[count] = rule
+                        _locate(compiled.phrases[conditions][:TERMS], first_hits, spans, terms[count])
+                    count += 1
         for hit in range(first, last):
             first_hits[phrases[hit]] = -1
     offsets[hits.size - 1] = count
     return count
+
+
+@inline
+def _is_met(phrases: Indexes, present: Flags, first_hits: np.ndarray) -> bool:
+    met = True
+    for place in range(phrases.size):
+        met &= (first_hits[phrases[place]] >= 0) == present[place]
+    return met
+
+
+@inline
+def _locate(phrases: Indexes, first_hits: np.ndarray, spans: Spans, terms: Indexes) -> None:
+    for place in range(phrases.size):
+        hit = first_hits[phrases[place]]
+        if hit >= 0:
+            terms[place, 0], terms[place, 1] = spans.starts[hit], spans.ends[hit]
 
 
 @kernel

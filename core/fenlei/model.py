@@ -11,6 +11,7 @@ from fenlei.arrays import Bytes, Flags, Floats, Indexes, offsets_of
 from fenlei.batches import batches
 from fenlei.bundle import Bundle, digest_of
 from fenlei.documents import Decoder, Document
+from fenlei.editors import EditorRule, Editors, rule_out
 from fenlei.errors import BundleError, DocumentError, UsageError
 from fenlei.event_writer import EventWriter
 from fenlei.events import Event
@@ -88,6 +89,10 @@ class Model:
     def warm(self) -> None:
         """Compiles the kernels, or loads them from the cache, so that the first batch does not wait."""
         self.label([Document("", "分类", "warm"), Document()])
+        # The next model may have editors' rules, and compiling for them would slow a running worker.
+        analysis = self.analyser.analyse(["", "warm"])
+        rulings = Editors([EditorRule("", ["warm"], [], 0, True)], self.taxonomy).rule(analysis.tokenised)
+        rule_out(rulings.forbidden, self.taxonomy.parents, analysis.scores.margins)
 
     def _document(self, source: object, number: int) -> Document:
         try:

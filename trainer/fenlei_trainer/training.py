@@ -49,6 +49,7 @@ def train_and_audit(
     _check(examples)
     # The same documents give the same model, in whatever order their files hold them.
     examples = sorted(examples, key=_content)
+    closed_taxonomy = taxonomy is not None
     taxonomy = taxonomy or Taxonomy.from_paths(label for example in examples for label in example.labels)
     numbers = {path: node for node, path in enumerate(taxonomy.paths)}
     lists = [taxonomy.deepest(numbers[label] for label in example.labels) for example in examples]
@@ -75,6 +76,7 @@ def train_and_audit(
     }
     bundle = Bundle(
         nodes=taxonomy.nodes,
+        closed_taxonomy=closed_taxonomy,
         language=language,
         words=words.vocabulary,
         grams=features.grams.vocabulary,

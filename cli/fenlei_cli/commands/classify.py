@@ -1,7 +1,10 @@
 """`fenlei classify`."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from os import cpu_count
 from pathlib import Path
 from typing import Annotated
 
@@ -11,12 +14,14 @@ from fenlei.defaults import DEFAULT_REDIS_URL
 from fenlei.documents import Document
 from fenlei.errors import UsageError
 from fenlei.loading import load
+from fenlei.model import Labelled
 from fenlei_cli.corpus_options import CorpusOptions, notify
-from fenlei_cli.options import ModelName, RedisUrl
+from fenlei_cli.options import MinScore, ModelName, RedisUrl
 from fenlei_cli.terminal import print_events
 from fenlei_trainer.corpus import read_documents
 
 _BATCH_DOCUMENTS, _BATCH_CHARACTERS = 4000, 1 << 20
+_MOST_THREADS = 4  # more would wait for the reader
 
 
 def classify(
@@ -25,6 +30,7 @@ def classify(
     *,
     text: str | None = None,
     json: bool = False,
+    min_score: MinScore = None,
     reading: CorpusOptions | None = None,
     redis_url: RedisUrl = DEFAULT_REDIS_URL,
 ) -> None:
@@ -46,13 +52,31 @@ def classify(
     loaded = load(model, redis_url)
     in_file = (document for document, _ in read_documents(file, reading, notify))
     documents = in_file if text is None else [Document("1", text=text)]
-    for batch in _batches(documents):
-        labelled = loaded.label(batch)
+    for batch, labelled in _in_threads(lambda batch: loaded.label(batch, min_score), _batches(documents)):
         if sys.stdout.isatty() and not json:
             print_events(batch, labelled.decode())
         else:
             sys.stdout.buffer.write(labelled.lines)
             sys.stdout.buffer.flush()
+
+
+def _in_threads(
+    label: Callable[[list[Document]], Labelled], batches: Iterable[list[Document]]
+) -> Iterator[tuple[list[Document], Labelled]]:
+    """In order, with few batches in hand. The kernels run on other cores while this thread reads."""
+    cores = min(cpu_count() or 1, _MOST_THREADS)
+    waiting = deque[tuple[list[Document], Future[Labelled]]]()
+    with ThreadPoolExecutor(cores) as threads:
+        try:
+            for batch in batches:
+                waiting.append((batch, threads.submit(label, batch)))
+                if len(waiting) > cores:
+                    batch, future = waiting.popleft()
+                    yield batch, future.result()
+        except UsageError:
+            yield from ((batch, future.result()) for batch, future in waiting)
+            raise
+        yield from ((batch, future.result()) for batch, future in waiting)
 
 
 def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:

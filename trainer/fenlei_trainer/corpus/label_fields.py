@@ -40,8 +40,9 @@ def _corrections(event: dict[str, Any]) -> Written | None:
     """A record of the review topic. The model writes its labels as objects, and a person as strings."""
     labels = event.get("labels")
     if isinstance(labels, list):
-        # The model's own empty list comes with the status `empty`.
-        if all(isinstance(label, dict) for label in labels) and (labels or event["status"] == "empty"):
+        # The model's own list is empty only with the status `empty`, or where editors forbade every guess.
+        unanswered = event["status"] == "empty" or "forbidden" in event
+        if all(isinstance(label, dict) for label in labels) and (labels or unanswered):
             return None
         if all(isinstance(label, str) for label in labels):
             return tuple(labels)

@@ -1,0 +1,42 @@
+"""What `fenlei train` prints at the end, and `fenlei inspect` repeats in part."""
+
+from collections.abc import Sequence
+
+from rich.table import Column
+
+from fenlei.bundle import Bundle
+from fenlei_cli.terminal import console, number, plain, table
+from fenlei_trainer.desk.trial import Record
+
+_SHOWN_RULES = 200
+
+
+def print_validation(bundle: Bundle) -> None:
+    rows = (
+        (
+            "Labels" if name == "labels" else f"Method {name} alone",
+            *(f"{share:.1%}" for share in scores.values()),
+        )
+        for name, scores in bundle.validation.items()
+    )
+    console().print(table("Out of fold", number("Micro F1"), number("Macro F1"), rows=rows))
+
+
+def print_problems(problems: Sequence[str], suspects: int, *, written: bool) -> None:
+    for problem in problems:
+        console(errors=True).print(f"Warning: {plain(problem)}", soft_wrap=True)
+    if suspects and not written:
+        print(f"Documents that look mislabelled: {suspects:,}. --mislabelled FILE lists them.")
+
+
+def print_records(records: Sequence[Record]) -> None:
+    """The rules that most often go against the corpus come first."""
+    ordered = sorted(records, key=lambda record: (record.agreed - record.matched, -record.matched))
+    rows = (
+        (rule, f"{matched:,}", f"{agreed:,}", f"{agreed / matched:.0%}" if matched else "")
+        for rule, matched, agreed in ordered[:_SHOWN_RULES]
+    )
+    columns = map(number, ("Documents matched", "Labels agree", "Share"))
+    console().print(table(Column("Editors' rule", overflow="fold"), *columns, rows=rows))
+    if len(ordered) > _SHOWN_RULES:
+        print(f"And {len(ordered) - _SHOWN_RULES:,} more rules, which go against the corpus no more often.")
