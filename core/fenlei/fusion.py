@@ -15,6 +15,9 @@ from fenlei.taxonomy import NodeLists, Taxonomy
 
 Leader = Literal["hierarchy", "prototype", "rules"]
 
+# No corpus bears out odds much beyond 1,000 to 1, so past them the score rises only slowly.
+_SURE = np.float32(7)
+
 
 class Network(Struct):
     """One hidden layer of LANES rectified units. The last row of each array is its bias."""
@@ -88,6 +91,8 @@ def _evaluate(signals: Floats, hidden: Floats, output: Floats, units: Floats, re
         logit = output[LANES]
         for unit in range(LANES):
             logit += max(units[0, unit], np.float32(0)) * output[unit]
+        if logit > _SURE:
+            logit = _SURE + np.log1p(logit - _SURE)
         result[candidate] = 1 / (1 + np.exp(-np.float64(logit)))
 
 

@@ -6,17 +6,6 @@ import msgspec
 import pytest
 from xopen import xopen
 
-from fenlei_cli.main import main
-
-
-@pytest.fixture
-def run(capfd):
-    def run(*arguments):
-        status = main([str(argument) for argument in arguments])
-        return status, *capfd.readouterr()
-
-    return run
-
 
 @pytest.mark.parametrize("suffix", ["", ".gz", ".bz2", ".xz", ".zst"])
 def test_a_file_as_windows_saves_it_trains_the_same_bundle(run, sample_path, bundle_path, tmp_path, suffix):

@@ -12,7 +12,7 @@ from fenlei_trainer.corpus import Example
 from fenlei_trainer.labels import Truth
 
 _FEW_DOCUMENTS = 5
-_SUSPICIOUS_SCORE = 0.9
+_SUSPICIOUS_SCORE = 0.8
 _NAMED = 5
 
 

@@ -24,7 +24,7 @@ from fenlei_trainer.labels import Truth
 
 MIN_SCORE = 0.5
 
-_REGULARISATION = 10.0
+_REGULARISATION = 25.0
 _ITERATIONS = 80
 _MOST_CANDIDATES = 120_000
 _UNFAMILIAR_SHARE = 0.01  # of training documents that each limit would turn away

@@ -1,0 +1,65 @@
+"""The paper's loop, which drops one attribute at a time and scans every rule, is the oracle."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.sparse import csr_array
+
+from fenlei.arrays import offsets_of
+from fenlei.events import MATCHES
+from fenlei.methods.rules import NO_RULE, RuleMatcher, Rules, Table
+
+WIDTH, NODES, DEFAULT_NODE = 6, 3, 1
+CONDITIONS = st.dictionaries(st.integers(0, WIDTH - 1), st.integers(0, 2), max_size=4).filter(
+    lambda rule: any(rule.values())
+)
+ROWS = st.lists(
+    st.lists(st.sampled_from([0, 0, 1, 2]), min_size=WIDTH, max_size=WIDTH), min_size=1, max_size=5
+)
+
+
+def rules_of(conditions):
+    count = len(conditions)
+    return Rules(
+        offsets_of([len(rule) for rule in conditions]),
+        np.array([attribute for rule in conditions for attribute in rule], np.uint32),
+        np.array([value for rule in conditions for value in rule.values()], np.uint8),
+        np.arange(count, dtype=np.uint32) % NODES,
+        np.arange(count, 0, -1, dtype=np.float32),
+        np.ones(count, np.uint32),
+        np.ones(count, np.float32),
+        DEFAULT_NODE,
+        1.0,
+    )
+
+
+def by_dropping(conditions, row):
+    for dropped in range(WIDTH):
+        for number, rule in enumerate(conditions):
+            left = {attribute: value for attribute, value in rule.items() if attribute >= dropped}
+            if any(left.values()) and all(row[attribute] == value for attribute, value in left.items()):
+                return (
+                    number,
+                    "partial" if dropped else "full",
+                    (len(conditions) - number) * (WIDTH - dropped) / WIDTH,
+                )
+    return NO_RULE, "default", 0
+
+
+@settings(max_examples=400)
+@given(st.lists(CONDITIONS, max_size=6), ROWS, st.permutations(range(WIDTH)))
+def test_the_index_gives_the_drop_loops_answer(conditions, rows, rarity):
+    table = csr_array(np.array(rows, np.uint8))
+    matcher = RuleMatcher(rules_of(conditions), np.array(rarity, np.float32), NODES)
+    firing = matcher.match(Table(table.indptr.astype(np.uint32), table.indices.astype(np.uint32), table.data))
+    for row, scores, fired, match in zip(rows, *firing, strict=True):
+        rule, kind, support = by_dropping(conditions, row)
+        assert (fired, MATCHES[match], scores.max()) == (rule, kind, pytest.approx(support))
+        assert scores.argmax() == (DEFAULT_NODE if rule == NO_RULE else rule % NODES)
+
+
+def test_rules_read_as_words():
+    rules = rules_of([{1: 2, 0: 0}])
+    assert rules.describe(["篮球", "点球"], graded=False) == ["点球 & !篮球"]
+    assert rules.describe(["篮球", "点球"], graded=True) == ["点球=2 & !篮球"]
