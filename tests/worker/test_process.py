@@ -92,4 +92,5 @@ def test_a_model_from_redis_and_what_the_endpoints_say(
 def test_sigterm_with_no_broker(start_process):
     worker = start_process(bootstrap_servers=f"127.0.0.1:{free_port()}")
     wait_for(lambda: worker.get("/readyz") == (503, "connecting to Kafka\n"))
+    assert [sample.value for sample in worker.samples("fenlei_ready")] == [0]
     assert worker.terminate() == 0

@@ -62,6 +62,7 @@ METRICS = (
         "Offsets not yet read",
         {"topic": INPUTS, "partition": "one that this worker owns"},
     ),
+    READY := Metric("fenlei_ready", "gauge", "1 while `/readyz` answers 200; else 0"),
     ABORTS := Metric("fenlei_aborts_total", "counter", "Transactions given up; their records are read again"),
     REBALANCES := Metric("fenlei_rebalances_total", "counter", "Changes of the group that this worker saw"),
     LOST_OFFSETS := Metric(

@@ -37,8 +37,14 @@ class Health:
         self._reported = time.monotonic()
 
     @property
-    def stuck(self) -> bool:
-        return time.monotonic() - self._reported > STUCK_SECONDS
+    def why_unhealthy(self) -> str | None:
+        return "the loop is stuck" if time.monotonic() - self._reported > STUCK_SECONDS else None
+
+    @property
+    def why_unready(self) -> str | None:
+        return (
+            self.why_unhealthy or self.obstacle or ("Kafka does not answer" if self.broker_silent else None)
+        )
 
 
 class _QuietHandler(WSGIRequestHandler):
@@ -56,9 +62,7 @@ def serve(host: str, port: int, registry: CollectorRegistry, health: Health) -> 
         if path == "/metrics":
             page: Iterable[bytes] = metrics(request, respond)
             return page
-        stuck = "the loop is stuck" if health.stuck else None
-        silent = "Kafka does not answer" if health.broker_silent else None
-        problems = {"/healthz": stuck, "/readyz": stuck or health.obstacle or silent}
+        problems = {"/healthz": health.why_unhealthy, "/readyz": health.why_unready}
         if path not in problems:
             status, text = "404 Not Found", "try /metrics, /healthz or /readyz"
         elif problem := problems[path]:

@@ -48,6 +48,7 @@ class Metrics:
         self.shadow = Versions(make, catalogue.SHADOW_INFO, catalogue.SHADOW_RELOADS)
         self.registry_up = make.gauge(catalogue.REGISTRY_UP)
         self.registry_up.set(1)
+        self.ready = make.gauge(catalogue.READY)
         self._documents = make.counter(catalogue.DOCUMENTS)
         self._dead_letters = make.counter(catalogue.DEAD_LETTERS)
         self._shadow_documents = make.counter(catalogue.SHADOW_DOCUMENTS)

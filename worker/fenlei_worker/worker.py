@@ -39,6 +39,7 @@ class Worker:
     def __init__(self, client: Client, settings: Settings) -> None:
         self.metrics = Metrics(settings.input_topics)
         self.health = Health()
+        self.metrics.ready.set_function(lambda: self.health.why_unready is None)
         self.stopping = threading.Event()
         self.client = client
         self.settings = settings
