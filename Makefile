@@ -22,10 +22,16 @@ lint: $(VENV)/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/mypy -p devtools -p benchmarks
+	$(BIN)/mypy deploy/feed.py
 	$(BIN)/lint-imports --cache-dir .cache/imports
 
 up: $(VENV)/installed-dev
-	@exec $(BIN)/python -m devtools.up
+	@exec $(BIN)/python -m devtools.up $(ARGS)
+
+# Apart from `test`, because promtool can be fetched only where there is apt-get.
+.PHONY: promtool
+promtool: $(VENV)/installed-dev
+	$(BIN)/pytest tests/deploy/promtool_checks.py
 
 # The demo runs where the checkout cannot be seen, so a file missing from the wheel fails it.
 wheel-check: | $(UV)
