@@ -117,18 +117,17 @@ def run_rules(
             for name, table in tables.items()
             for shares in ((1, 1, 1), (5, 2, 3))
         }
-        _print_trials("Table", trials)
+        _print_trials("Tables", "Train : validation : test", trials)
     charts = []
     for folder in filter(Path.is_dir, paths):
         train, test = map(as_classes, read_folder(folder))
-        name, by_size = folder.resolve().name, rules.text_trials(train)
-        sweeps = {
-            "Terms": {terms: by_size[rules.USUAL_DOCUMENTS, terms] for terms in rules.TERMS},
-            "Training documents": {count: by_size[count, rules.USUAL_TERMS] for count in rules.DOCUMENTS},
-        }
-        titles = (f"{name}, {rules.USUAL_DOCUMENTS} documents", f"{name}, {rules.USUAL_TERMS} terms")
-        for title, (axis, sweep) in zip(titles, sweeps.items(), strict=True):
-            _print_trials(axis, {str(step): each for step, each in sweep.items()})
+        name = folder.resolve().name
+        by_size = rules.text_trials(
+            train, [size for sizes in rules.SWEEPS.values() for size in sizes.values()]
+        )
+        for (axis, title), sizes in rules.SWEEPS.items():
+            sweep = {step: by_size[size] for step, size in sizes.items()}
+            _print_trials(f"{name}: {title}", axis, {str(step): each for step, each in sweep.items()})
             means = [_accuracies(each) for each in sweep.values()]
             charts.append(
                 Chart(title, axis, list(sweep), {way: [each[way] for each in means] for way in means[0]})
@@ -150,7 +149,7 @@ def _accuracies(trials: Sequence[rules.Trial]) -> dict[str, float]:
     return {way: fmean(trial[way].accuracy for trial in trials) for way in trials[0]}
 
 
-def _print_trials(axis: str, by_step: dict[str, list[rules.Trial]]) -> None:
+def _print_trials(title: str, axis: str, by_step: dict[str, list[rules.Trial]]) -> None:
     rows = []
     for step, trials in by_step.items():
         gains = [trial["improved"].accuracy - trial["original"].accuracy for trial in trials]
@@ -159,7 +158,7 @@ def _print_trials(axis: str, by_step: dict[str, list[rules.Trial]]) -> None:
         rows.append(
             [step, *map(percent, _accuracies(trials).values()), gain, "{:.1f}, {:.1f}".format(*sizes)]
         )
-    title = f"Accuracy, mean of {rules.SHUFFLES} shuffles. Gain: improved less original, ± standard error"
+    title += f". Accuracy, mean of {rules.SHUFFLES} shuffles. Gain: improved less original, ± standard error"
     print_table(title, [axis, *map(str.capitalize, trials[0]), "Gain", "Conditions"], rows)
 
 

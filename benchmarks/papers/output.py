@@ -49,7 +49,7 @@ def draw(charts: Sequence[Chart], measure: str, path: Path | None) -> None:
         return
     from matplotlib.figure import Figure
 
-    figure = Figure((max(2.5 * len(charts), 9), 3.1), layout="constrained")
+    figure = Figure((2 + sum(1.5 + 0.27 * len(chart.steps) for chart in charts), 3.1), layout="constrained")
     panels = figure.subplots(1, len(charts), squeeze=False)[0]
     for panel, chart in zip(panels, charts, strict=True):
         for number, (name, line) in enumerate(chart.lines.items()):

@@ -1,6 +1,7 @@
 """Zhu, Wu and Shi (2018): original against improved support, on tables and on a few hundred articles."""
 
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple, get_args
 
@@ -17,12 +18,27 @@ from fenlei_trainer.methods.rough_sets.text_rules import APPROXIMATE, CERTAIN, c
 from fenlei_trainer.options import Support
 
 SHUFFLES = 10
-CLASSES, PER_CLASS, TESTED = 4, 150, 120
-TERMS, USUAL_TERMS = (10, 25, 50, 75, 125, 250, 500, 1000), 125
-DOCUMENTS, USUAL_DOCUMENTS = (45, 90, 180, 270, 360), 360
+CLASSES, PER_CLASS, HELD_OUT = 4, 150, 120
 POOLED, DEFAULT = "original, pooled", "default"
 
 _MANY_TERMS = 3000
+_TERMS, _DOCUMENTS = (10, 25, 50, 75, 125, 250, 500, 1000), (45, 90, 180, 270, 360)
+
+
+class Size(NamedTuple):
+    training: int = 360
+    validation: int = HELD_OUT
+    terms: int = 125
+
+
+# By what varies, and what stays the same.
+SWEEPS = {
+    ("Terms", "360 to train, 120 to validate"): {terms: Size(terms=terms) for terms in _TERMS},
+    ("Training documents", "120 to validate"): {count: Size(count) for count in _DOCUMENTS},
+    ("Training documents", "A third as many to validate"): {
+        count: Size(count, count // 3) for count in _DOCUMENTS
+    },
+}
 
 
 class Parts(NamedTuple):
@@ -77,20 +93,20 @@ def compare_supports(parts: Parts) -> Trial:
     return trial | {POOLED: _score(reduced, Parts(pooled, nothing, test), "original")}
 
 
-def text_trials(examples: Sequence[Example]) -> dict[tuple[int, int], list[Trial]]:
-    """By training documents and terms. There is one validation document for every three to train on."""
+def text_trials(examples: Sequence[Example], sizes: Iterable[Size]) -> dict[Size, list[Trial]]:
+    """Within a shuffle, every size is tested on the same articles."""
     articles = _articles(examples)
-    trials: dict[tuple[int, int], list[Trial]] = {}
+    trials: dict[Size, list[Trial]] = {size: [] for size in sorted(sizes)}
     for seed in range(SHUFFLES):
         shuffled = [articles[row] for row in np.random.default_rng(seed).permutation(len(articles))]
-        for documents in DOCUMENTS:
-            rest = shuffled[-TESTED - documents // 3 :]
-            _, training, others = prepare(shuffled[:documents], rest)
-            parts = [training, *map(others.only, np.split(np.arange(len(rest)), [len(rest) - TESTED]))]
-            for terms in TERMS if documents == USUAL_DOCUMENTS else [USUAL_TERMS]:
-                trial = compare_supports(_tables(parts, terms, graded=True))
-                trial[DEFAULT] = _fit_text(parts, terms, as_published=False, reduct_only=False)
-                trials.setdefault((documents, terms), []).append(trial)
+        for documents, same_training in groupby(trials, lambda size: size.training):
+            _, training, others = prepare(shuffled[:documents], shuffled[-2 * HELD_OUT :])
+            test = others.only(HELD_OUT + np.arange(HELD_OUT))
+            for size in same_training:
+                parts = [training, others.only(np.arange(HELD_OUT - size.validation, HELD_OUT)), test]
+                trial = compare_supports(_tables(parts, size.terms, graded=True))
+                trial[DEFAULT] = _fit_text(parts, size.terms, as_published=False, reduct_only=False)
+                trials[size].append(trial)
     return trials
 
 
