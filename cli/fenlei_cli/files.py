@@ -10,6 +10,8 @@ def check_writable(path: Path) -> None:
     """Called before long work, so that a mistyped folder does not waste it."""
     if path.is_dir() or not path.parent.is_dir():
         raise UsageError(f"Cannot write {path}: name a file in a folder that exists.")
+    if not path.exists() and not os.access(path.parent, os.W_OK):
+        raise UsageError(f"Cannot write {path}: its folder is read-only.")
 
 
 def write_whole(path: Path, data: bytes) -> None:

@@ -63,10 +63,14 @@ def multiply(columns: int, *factors: tuple[Block, Index]) -> Floats:
 
 @inline
 def weight_of(index: Index, term: int, column: int) -> np.float32:
-    for row in range(index.offsets[term], index.offsets[term + 1]):
-        if index.groups[row] == column // LANES:
-            return np.float32(index.rows[row, column % LANES] * index.scale)
-    return np.float32(0)
+    first, group = np.int64(index.offsets[term]), column // LANES
+    # Groups ascend, so this is the row if the term has all the groups before it, as common terms do.
+    row = min(first + group, np.int64(index.offsets[np.uint32(term + 1)]) - 1)
+    while row >= first and index.groups[np.uint32(row)] > group:
+        row -= 1
+    if row < first or index.groups[np.uint32(row)] != group:
+        return np.float32(0)
+    return np.float32(index.rows[np.uint32(row), column % LANES] * index.scale)
 
 
 @kernel
@@ -84,6 +88,10 @@ def _multiply(
     for document in range(offsets.size - 1):
         for index in range(offsets[document], offsets[document + 1]):
             term = terms[index]
-            prefetch(rows, row_offsets[terms[np.uint32(min(index + _AHEAD, terms.size - 1))]])
+            coming = terms[np.uint32(min(index + _AHEAD, terms.size - 1))]
+            first, last = np.int64(row_offsets[coming]), np.int64(row_offsets[np.uint32(coming + 1)]) - 1
+            prefetch(groups, first)
+            for early in (first, min(first + 2, last), min(first + 4, last), last):
+                prefetch(rows, early)
             for row in range(row_offsets[term], row_offsets[np.uint32(term + 1)]):
                 add_scaled(scores, document * group_count + groups[row], rows, row, values[index] * scale)

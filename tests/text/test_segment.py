@@ -52,6 +52,12 @@ def test_any_text(oracle, text):
     assert fenlei.segment(text) == oracle(text)
 
 
+@given(st.lists(PIECES, max_size=4).map("".join))
+def test_a_few_words_in_much_english(oracle, piece):
+    text = f"{piece} " + "plain words, and so on. " * 150 + f"x{piece}x {piece}"
+    assert fenlei.segment(text) == oracle(text)
+
+
 def test_dictionary_words_end_to_end(oracle):
     text = "".join(WORDS[::23])
     assert fenlei.segment(text) == oracle(text)

@@ -13,6 +13,7 @@ _BASE = np.uint64(0x9E3779B97F4A7C15)
 _MIXER = np.uint64(0xD6E8FEB86659FD93)
 _HALF = np.uint64(32)
 _POWERS = np.array([pow(int(_BASE), length, 2**64) for length in range(LONGEST_TERM + 2)], np.uint64)
+_BASE_SQUARED = _POWERS[2]
 
 
 class Spans(NamedTuple):
@@ -55,11 +56,14 @@ def fingerprint(hashes: Keys, start: int, end: int) -> np.uint64:
 
 @kernel
 def _hash_prefixes(codes: Indexes, hashes: Keys) -> None:
-    running = np.uint64(0)
-    hashes[0] = running
-    for place in range(codes.size):
-        running = running * _BASE + np.uint64(codes[place] + 1)
-        hashes[place + 1] = running
+    """Two characters a step, which halves the chain of multiplications."""
+    hashes[0] = running = np.uint64(0)
+    for pair in range(codes.size // 2):
+        first, second = np.uint64(codes[2 * pair] + 1), np.uint64(codes[2 * pair + 1] + 1)
+        hashes[2 * pair + 1] = running * _BASE + first
+        hashes[2 * pair + 2] = running = running * _BASE_SQUARED + (first * _BASE + second)
+    if codes.size % 2:
+        hashes[-1] = running * _BASE + np.uint64(codes[-1] + 1)
 
 
 @kernel
