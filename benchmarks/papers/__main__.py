@@ -166,5 +166,4 @@ if __name__ == "__main__":
     try:
         app()
     except FenleiError as error:
-        print(error, file=sys.stderr)
-        sys.exit(error.exit_status)
+        sys.exit(str(error))
