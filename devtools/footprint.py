@@ -3,7 +3,7 @@
 import argparse
 import json
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from http.client import HTTPConnection
 from itertools import cycle, islice
 from pathlib import Path
@@ -42,14 +42,16 @@ def measure(bundle: bytes, corpus: Path, count: int, folder: Path) -> dict[str, 
             draining = _peak_memory_until(worker, DOCUMENTS.name, count)
             registry.publish("news", bundle)
             swapping = _peak_memory_until(worker, MODEL_RELOADS.name, 1)
-        events = (value for batch in follow(client, OUTPUT_TOPIC, True) for value in batch.values)
+        with closing(follow(client, OUTPUT_TOPIC, from_beginning=True)) as batches:
+            events = (value for batch in batches for value in batch.values if value)
+            event_bytes = sum(map(len, islice(events, count)))
         return {
             "bundle MiB": len(bundle) / MIB,
             "MiB draining": draining / MIB,
             "MiB swapping": swapping / MIB,
             "document bytes": sum(len(value) for _, value in records) / count,
             "document bytes on disk": _bytes_on_disk(folder, INPUT_TOPIC) / count,
-            "event bytes": sum(len(value or b"") for value in islice(events, count)) / count,
+            "event bytes": event_bytes / count,
             "event bytes on disk": _bytes_on_disk(folder, OUTPUT_TOPIC) / count,
         }
 
