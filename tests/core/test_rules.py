@@ -59,6 +59,14 @@ def test_the_index_gives_the_drop_loops_answer(conditions, rows, rarity):
         assert scores.argmax() == (DEFAULT_NODE if rule == NO_RULE else rule % NODES)
 
 
+def test_of_equal_supports_the_named_rules_class_wins():
+    rules = rules_of([{0: 1}, {1: 1}])
+    rules.nodes, rules.support = rules.nodes[::-1].copy(), np.ones(2, np.float32)
+    row = Table(offsets_of([2]), np.arange(2, dtype=np.uint32), np.ones(2, np.uint8))
+    firing = RuleMatcher(rules, np.ones(2, np.float32), NODES).match(row)
+    assert firing.scores.argmax() == rules.nodes[firing.rule[0]] == 1
+
+
 def test_rules_read_as_words():
     rules = rules_of([{1: 2, 0: 0}])
     assert rules.describe(["篮球", "点球"], graded=False) == ["点球 & !篮球"]

@@ -97,7 +97,9 @@ class _Interner:
         numbers: dict[str | None, int] = {None: 0}
         stem_of = np.array([numbers.setdefault(stem, len(numbers)) for stem in stems], np.int32)
         ones = np.ones(len(stems), np.uint32)
-        by_stem = by_form @ csr_array((ones, stem_of, np.arange(len(stems) + 1)), (len(stems), len(numbers)))
+        by_stem = by_form @ csr_array(
+            (ones, stem_of, np.arange(len(stems) + 1, dtype=np.int32)), (len(stems), len(numbers))
+        )
 
         frequencies = np.bincount(by_stem.indices, minlength=len(numbers))
         frequencies[0] = 0

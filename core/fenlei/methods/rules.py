@@ -158,12 +158,16 @@ def _fewest_drops(postings: _Postings, attributes: Indexes, held: Bytes) -> int:
 def _best(postings: _Postings, attributes: Indexes, held: Bytes, dropped: int, scores: Floats) -> int:
     """Scores the nodes by the rules that match without the `dropped` least significant attributes."""
     share = np.float32((held.size - dropped) / max(held.size, 1))
-    best = none = np.int64(postings.rules.size + (1 << 32))
+    none = best = postings.rules.size << 32  # a rule's number, then its node: the first rule is the least
     for attribute in attributes:
         if attribute >= dropped:
             for posting in range(postings.offsets[attribute], postings.offsets[np.uint32(attribute + 1)]):
                 if _drops_needed(postings.conditions, posting, held) <= dropped:
                     node = postings.nodes[posting]
                     scores[node] = max(scores[node], postings.support[posting] * share)
-                    best = min(best, np.int64(postings.rules[posting]))
-    return NO_RULE if best == none else best  # type: ignore[return-value]
+                    best = min(best, np.int64(postings.rules[posting]) << 32 | node)
+    if best == none:
+        return NO_RULE
+    # Of classes with equal support, that of the rule which the event names must come first.
+    scores[best & 0xFFFFFFFF] *= np.float32(1 + 2e-7)
+    return best >> 32
