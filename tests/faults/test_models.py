@@ -2,6 +2,7 @@
 
 import time
 from itertools import pairwise
+from statistics import median
 
 import pytest
 import redis
@@ -97,8 +98,8 @@ def test_swaps_and_rollbacks_under_load(streams, server, bundles):
             memory.append(each(streams, swap))
     for stream, sizes in zip(streams, zip(*memory, strict=True), strict=True):
         print(stream.name, "megabytes after each swap:", *map(round, sizes))
-        # A sample may come before the old model is gone, so the lowest of a few counts.
-        early, late = min(sizes[1:5]), min(sizes[-4:])
+        # A sample may come before the old model is gone, so no single one counts.
+        early, late = median(sizes[:3]), median(sizes[len(sizes) // 2 :])
         times = [arrival.time for arrival in stream.traffic.arrivals if arrival.time > began]
         FIGURES.record(stream, "seconds of pause during swaps", max(b - a for a, b in pairwise(times)), 0.25)
         FIGURES.record(stream, "megabytes gained during swaps", late - early, 30)

@@ -1,6 +1,7 @@
 """Follows a model in the registry, and loads each new version away from the consuming thread."""
 
 import ctypes
+import gc
 import logging
 import math
 import threading
@@ -109,5 +110,7 @@ class Watcher:
 
 def _return_free_memory() -> None:
     """glibc would keep what old models and their loading took, which nearly doubles a worker's size."""
+    # An old model is in reference cycles, and the collector seldom looks at objects of its age.
+    gc.collect()
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)
