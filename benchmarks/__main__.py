@@ -1,95 +1,90 @@
 """`python -m benchmarks CORPUS_FOLDER...`"""
 
 import sys
-from collections.abc import Callable, Mapping
-from functools import partial
+import time
+from collections.abc import Callable, Collection
+from contextlib import ExitStack
 from pathlib import Path
-from statistics import median
-from tempfile import TemporaryDirectory
-from typing import Annotated, Literal, get_args
 
-from cyclopts import App, Parameter, validators
+from cyclopts import App, Parameter
 
-from benchmarks import library, stream
+from benchmarks import latency, library, memory, throughput, training, workers
+from benchmarks.bench import Bench
 from benchmarks.corpus import Corpus
-from benchmarks.models import Models
+from benchmarks.options import Options, selects
+from benchmarks.results import plot
 from fenlei.errors import FenleiError, UsageError
 
-Contender = Literal["fenlei", "fenlei-kafka-python", "fasttext", "hand-tuned", "textbook", "no-classifier"]
-Count = Annotated[int, Parameter(validator=validators.Number(gt=0))]
-BACKLOG_CHARACTERS, LARGEST_BACKLOG = 150_000_000, 600_000
+# `train` is first, because the others can then use its bundle.
+CORPUS_PARTS: dict[str, Callable[[Bench, Corpus], None]] = {
+    "train": training.against_peer,
+    "library": library.in_batches,
+    "single": library.one_a_call,
+    "threads": library.two_threads,
+    "file": library.from_file,
+    "worker": throughput.against_peers,
+    "two-workers": throughput.two_workers,
+    "latency": latency.send_to_receipt,
+    "start": latency.start_up,
+    "memory": memory.under_backlog,
+}
+GENERATED_PARTS: dict[str, Callable[[Bench], None]] = {
+    "taxonomy": library.large_taxonomy,
+    "scale": training.at_scale,
+}
 
 app = App(name="python -m benchmarks", default_parameter=Parameter(negative=()), version_flags=[])
 
 
 @app.default
-def run(
-    folders: list[Path],
-    /,
-    *,
-    part: Literal["library", "worker", "both"] = "both",
-    only: list[Contender] | None = None,
-    rounds: Count = 3,
-    seconds: Count = 5,
-    backlog: Count | None = None,
-    batch: Count = 1000,
-) -> None:
-    """Run Fenlei and its peers in turn on one core, and print medians and ratios.
+def run(*folders: Path, options: Options | None = None) -> None:
+    """Run Fenlei and its peers in turn, and print medians and ratios. docs/benchmarks.md has the method.
 
     Parameters
     ----------
     folders
         Each holds train.jsonl.gz and test.jsonl.gz.
-    part
-        `model.classify` in this process, or workers through a real Kafka.
-    only
-        Run this contender; may repeat. By default all run.
-    rounds
-        How many times each contender is measured.
-    seconds
-        How long a worker is timed, unless it drains the backlog sooner.
-    backlog
-        Documents on the input topic. By default, 150 million characters or 600,000 documents.
-    batch
-        Documents in each call of the library part.
     """
-    chosen: set[str] = set(only or get_args(Contender))
-    in_library = [name for name in library.CONTENDERS if part != "worker" and name in chosen]
-    in_stream = [name for name in stream.CONTENDERS if part != "library" and name in chosen]
-    if not in_library + in_stream:
-        raise UsageError(f"None of the contenders in --only belongs to the {part} part.")
-    for corpus in map(Corpus, folders):
-        heading = f"{corpus.name}, {corpus.mean_length:,.0f} characters a document"
-        with TemporaryDirectory(prefix="fenlei-benchmark-") as scratch:
-            models = Models(corpus, Path(scratch))
-            if in_library:
-                calls = {name: library.prepare(name, corpus, models, batch) for name in in_library}
-                compare(f"{heading}: library, batches of {batch:,}", calls, rounds)
-            if in_stream:
-                trained = {name: stream.CONTENDERS[name][1](models) for name in in_stream}
-                size = backlog or min(LARGEST_BACKLOG, int(BACKLOG_CHARACTERS / corpus.mean_length))
-                with stream.backlog(corpus, Path(scratch), size, seconds) as filled:
-                    workers = {name: partial(filled.measure, name, model) for name, model in trained.items()}
-                    compare(f"{heading}: workers, exactly once, backlog of {size:,}", workers, rounds)
+    options = options or Options()
+    corpora = {folder.resolve().name: folder for folder in folders}
+    _check("--part", options.part, [*CORPUS_PARTS, *GENERATED_PARTS], corpora)
+    _check("--only", options.only, {**workers.CONTENDERS, **library.CONTENDERS}, corpora)
+    if not corpora and any(selects(options.part, name) for name in CORPUS_PARTS):
+        raise UsageError(f"Name a corpus folder; only {' and '.join(GENERATED_PARTS)} need none.")
+    with ExitStack() as stack:
+        bench = Bench(options, stack)
+        for folder in folders:
+            if names := [name for name in CORPUS_PARTS if selects(options.part, name, folder.resolve().name)]:
+                corpus = Corpus(folder)
+                for name in names:
+                    _announce(f"{name}:{corpus.name}")
+                    CORPUS_PARTS[name](bench, corpus)
+        if options.plot:
+            _plot(bench, options.plot)
+        for name, part in GENERATED_PARTS.items():
+            if selects(options.part, name):
+                _announce(name)
+                part(bench)
 
 
-def compare(heading: str, contenders: Mapping[str, Callable[[], float]], rounds: int) -> None:
-    """Take turns, so that a slow spell of the machine falls on all alike, and print a Markdown table."""
-    rates: dict[str, list[float]] = {name: [] for name in contenders}
-    for number in range(1, rounds + 1):
-        for name, measure in contenders.items():
-            rates[name].append(measure())
-            print(f"round {number}: {name} {rates[name][-1]:,.0f}", file=sys.stderr)
-    peers = [name for name in rates if not name.startswith("fenlei")]
-    rows = [["", "Documents a second", "Range", *(f"Times {peer}" for peer in peers)]]
-    rows.append(["---"] * len(rows[0]))
-    for name, own in rates.items():
-        ratios = (f"{median(own) / median(rates[peer]):.2f}" for peer in peers)
-        rows.append([name, f"{median(own):,.0f}", f"{min(own):,.0f} to {max(own):,.0f}", *ratios])
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    print(f"\n{heading}, median of {rounds}\n")
-    for row in rows:
-        print("|", " | ".join(map(str.ljust, row, widths)), "|", flush=True)
+def _check(option: str, choices: tuple[str, ...], names: Collection[str], corpora: Collection[str]) -> None:
+    for choice in choices:
+        name, _, corpus = choice.partition(":")
+        if name not in names:
+            raise UsageError(f"{option} takes one of {', '.join(names)}; not {name!r}.")
+        if corpus and (corpus not in corpora or name in GENERATED_PARTS):
+            raise UsageError(f"{option} {choice}: {name} has no corpus {corpus!r} in this run.")
+
+
+def _announce(part: str) -> None:
+    print(f"\n{time.strftime('%T')} {part}", file=sys.stderr)
+
+
+def _plot(bench: Bench, path: Path) -> None:
+    if rates := {corpus: own for corpus, own in bench.worker_rates.items() if "hand-tuned" in own}:
+        plot(rates, "hand-tuned", path)
+    else:
+        print("There is no plot: it needs the part worker with hand-tuned.", file=sys.stderr)
 
 
 if __name__ == "__main__":

@@ -5,22 +5,23 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-_CORES = sorted(os.sched_getaffinity(0))
-BROKER_CORE, MEASURED_CORE = _CORES[0], _CORES[-1]
+ALL_CORES = os.sched_getaffinity(0)
+BROKER_CORE, MEASURED_CORE = {min(ALL_CORES)}, {max(ALL_CORES)}
+BOTH_CORES = BROKER_CORE | MEASURED_CORE
 
 
 @contextmanager
-def pinned(core: int) -> Iterator[None]:
-    """Run on `core`. A process started meanwhile stays there for life."""
-    before = os.sched_getaffinity(0)
-    _move_all_threads({core})
+def pinned(cores: set[int], pid: int = os.getpid()) -> Iterator[None]:
+    """Run on `cores`. A process started meanwhile stays there for life."""
+    before = os.sched_getaffinity(pid)
+    _move_all_threads(pid, cores)
     try:
         yield
     finally:
-        _move_all_threads(before)
+        _move_all_threads(pid, before)
 
 
-def _move_all_threads(cores: set[int]) -> None:
-    for thread in Path("/proc/self/task").iterdir():
+def _move_all_threads(pid: int, cores: set[int]) -> None:
+    for thread in Path(f"/proc/{pid}/task").iterdir():
         with suppress(ProcessLookupError):
             os.sched_setaffinity(int(thread.name), cores)

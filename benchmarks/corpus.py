@@ -1,7 +1,7 @@
 """A corpus, and an endless stream of distinct documents made from it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import count
 from pathlib import Path
 
@@ -11,6 +11,8 @@ from xopen import xopen
 from fenlei.errors import UsageError
 
 Fields = dict[str, str]
+# About what a fast contender takes. They size the work of a round, and enter no result.
+DOCUMENT_SECONDS, BYTE_SECONDS = 1 / 130_000, 1 / 75e6
 
 
 class Example(msgspec.Struct):
@@ -29,6 +31,14 @@ class Corpus:
         self.mean_length = len(text) / len(self._examples)
         sample = text[:: len(text) // 10_000 + 1]
         self.chinese = len(re.findall("[一-鿿]", sample)) > len(sample) / 10
+        self._mean_bytes = self.mean_length * len(sample.encode()) / len(sample)
+
+    def __str__(self) -> str:
+        return f"{self.name}, {self.mean_length:,.0f} characters a document"
+
+    def enough_for(self, seconds: float) -> int:
+        """How many documents keep a fast contender busy that long."""
+        return int(seconds / (DOCUMENT_SECONDS + self._mean_bytes * BYTE_SECONDS)) + 1
 
     def documents(self) -> Iterator[Fields]:
         """Both splits, over and over. Each pass rotates every text by another amount.
@@ -44,6 +54,11 @@ class Corpus:
                         cut = (1 + lap * 101) % len(text)
                         fields[name] = text[cut:] + text[:cut]
                 yield fields
+
+
+def write_lines(path: Path, records: Iterable[object]) -> None:
+    with xopen(path, "wb", threads=0) as file:
+        file.writelines(msgspec.json.encode(record) + b"\n" for record in records)
 
 
 def _read(path: Path) -> list[Example]:

@@ -2,27 +2,32 @@
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import fasttext
 import rjieba
 
-from benchmarks.corpus import Corpus
+if TYPE_CHECKING:  # the Quix environment has no Fenlei
+    from benchmarks.corpus import Corpus
 
 PREFIX = "__label__"
+# A large corpus gets fewer epochs, which change neither the size of a model nor its speed.
+TRAINING_BYTES = 100_000_000
 # The best label of each text, and its score.
 Predict = Callable[[Iterable[str]], list[tuple[str, float]]]
 
 
-def train(corpus: Corpus, path: Path) -> None:
+def train(corpus: "Corpus", path: Path) -> None:
     lines = path.with_suffix(".txt")
     with lines.open("w", encoding="utf-8") as file:
         for example in corpus.train:
             labels = [PREFIX + label.replace(" ", "_") for label in example.labels]
             print(*labels, _words(f"{example.title} {example.text}", corpus.chinese), file=file)
+    epochs = min(25, TRAINING_BYTES // lines.stat().st_size + 1)
     # With fewer than ten threads, 0.9.3 leaves part of its matrix uninitialised and can give NaN.
-    fasttext.train_supervised(str(lines), dim=50, epoch=25, lr=0.5, thread=10, verbose=0).save_model(
-        str(path)
-    )
+    model = fasttext.train_supervised(str(lines), dim=50, epoch=epochs, lr=0.5, thread=10, verbose=0)
+    model.save_model(str(path))
+    lines.unlink()
 
 
 def load(path: Path, chinese: bool) -> Predict:

@@ -7,7 +7,7 @@ import jieba
 import joblib
 from kafka import KafkaConsumer, KafkaProducer, OffsetAndMetadata
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.svm import LinearSVC
 
 from benchmarks.corpus import Corpus
@@ -22,12 +22,17 @@ def cut(text: str) -> list[str]:
     return list(jieba.cut(text))
 
 
-def train(corpus: Corpus, path: Path) -> None:
+def fit(corpus: Corpus) -> Pipeline:
     jieba.setLogLevel("WARNING")
     examples = [example for example in corpus.train if example.labels]
     vectorizer = TfidfVectorizer(analyzer=cut if corpus.chinese else str.split, sublinear_tf=True)
     pipeline = make_pipeline(vectorizer, LinearSVC())
     pipeline.fit([f"{each.title} {each.text}" for each in examples], [each.labels[0] for each in examples])
+    return pipeline
+
+
+def train(corpus: Corpus, path: Path) -> None:
+    pipeline = fit(corpus)
     # SciPy would otherwise copy the weights into this order for every batch.
     pipeline[-1].coef_ = pipeline[-1].coef_.copy(order="F")
     joblib.dump(pipeline, path)
