@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Callable, Collection
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 from cyclopts import App, Parameter
@@ -51,20 +52,21 @@ def run(*folders: Path, options: Options | None = None) -> None:
     _check("--only", options.only, {**workers.CONTENDERS, **library.CONTENDERS}, corpora)
     if not corpora and any(selects(options.part, name) for name in CORPUS_PARTS):
         raise UsageError(f"Name a corpus folder; only {' and '.join(GENERATED_PARTS)} need none.")
+    failed: list[str] = []
     with ExitStack() as stack:
         bench = Bench(options, stack)
         for folder in folders:
             if names := [name for name in CORPUS_PARTS if selects(options.part, name, folder.resolve().name)]:
                 corpus = Corpus(folder)
                 for name in names:
-                    _announce(f"{name}:{corpus.name}")
-                    CORPUS_PARTS[name](bench, corpus)
+                    failed += _attempt(f"{name}:{corpus.name}", partial(CORPUS_PARTS[name], bench, corpus))
         if options.plot:
             _plot(bench, options.plot)
         for name, part in GENERATED_PARTS.items():
             if selects(options.part, name):
-                _announce(name)
-                part(bench)
+                failed += _attempt(name, partial(part, bench))
+    if failed:
+        raise FenleiError(f"These parts failed, and their messages are above: {', '.join(failed)}.")
 
 
 def _check(option: str, choices: tuple[str, ...], names: Collection[str], corpora: Collection[str]) -> None:
@@ -76,8 +78,15 @@ def _check(option: str, choices: tuple[str, ...], names: Collection[str], corpor
             raise UsageError(f"{option} {choice}: {name} has no corpus {corpus!r} in this run.")
 
 
-def _announce(part: str) -> None:
-    print(f"\n{time.strftime('%T')} {part}", file=sys.stderr)
+def _attempt(name: str, part: Callable[[], None]) -> list[str]:
+    """The part's name if it fails. The rest of a long run goes on."""
+    print(f"\n{time.strftime('%T')} {name}", file=sys.stderr)
+    try:
+        part()
+    except FenleiError as error:
+        print(error, file=sys.stderr)
+        return [name]
+    return []
 
 
 def _plot(bench: Bench, path: Path) -> None:
