@@ -3,6 +3,7 @@
 import json
 import logging
 import threading
+from http.client import HTTPConnection
 
 import pytest
 
@@ -11,7 +12,7 @@ from fenlei.documents import Document
 from fenlei_cli.logs import JsonFormatter, TerminalFormatter
 from fenlei_worker.catalogue import METRICS
 from fenlei_worker.clients.librdkafka.embedded import embedded_broker
-from fenlei_worker.health import Health
+from fenlei_worker.health import Health, serve
 from fenlei_worker.labelling import Labeller
 from fenlei_worker.metrics import Metrics
 from fenlei_worker.probe import probe_broker
@@ -108,3 +109,21 @@ def test_a_message_stays_one_line_of_text_in_either_log():
     lines = [formatter.format(record) for formatter in (JsonFormatter(), TerminalFormatter())]
     assert all(line.isprintable() and "体育" in line for line in lines)
     assert json.loads(lines[0]).items() >= {"level": "error", "message": f"No {text}"}.items()
+
+
+def test_a_loop_that_shows_no_life_fails_both_probes(monkeypatch):
+    health = Health()
+    monkeypatch.setattr("fenlei_worker.health.SILENT_SECONDS", 300)
+    health.heard_from_broker()
+    health.report(None)
+
+    def statuses(port):
+        for path in ("/healthz", "/readyz"):
+            connection = HTTPConnection("127.0.0.1", port)
+            connection.request("GET", path)
+            yield connection.getresponse().status
+
+    with serve("127.0.0.1", 0, Metrics(["in"]).registry, health) as port:
+        assert list(statuses(port)) == [200, 200]
+        monkeypatch.setattr("fenlei_worker.health.STUCK_SECONDS", 0)
+        assert list(statuses(port)) == [503, 503]
