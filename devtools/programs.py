@@ -47,7 +47,7 @@ def find_kafka_jars() -> Path:
         if result.returncode:
             raise FenleiError("Maven could not fetch Apache Kafka; its messages are above.")
 
-    return _cached(f"kafka-{sha256(KAFKA_POM.read_bytes()).hexdigest()[:8]}", fetch)
+    return cached_folder(f"kafka-{sha256(KAFKA_POM.read_bytes()).hexdigest()[:8]}", fetch)
 
 
 def _conda_prefix(package: str) -> Path:
@@ -58,10 +58,10 @@ def _conda_prefix(package: str) -> Path:
         records = await rattler.solve(["conda-forge"], [package], virtual_packages=machine)
         await rattler.install(records, prefix, show_progress=False)
 
-    return _cached(package.replace("=", "-"), lambda prefix: asyncio.run(fetch(prefix)))
+    return cached_folder(package.replace("=", "-"), lambda prefix: asyncio.run(fetch(prefix)))
 
 
-def _cached(name: str, fetch: Callable[[Path], None]) -> Path:
+def cached_folder(name: str, fetch: Callable[[Path], None]) -> Path:
     """Fill a cache folder once, however many processes ask. A fetch that was cut short starts again."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "fenlei-devtools"
     cache.mkdir(parents=True, exist_ok=True)

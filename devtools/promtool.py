@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from devtools.programs import _cached
+from devtools.programs import cached_folder
 from fenlei.errors import FenleiError
 
 # Newer releases have the first; older ones ship promtool with the server.
@@ -17,7 +17,7 @@ def find_promtool() -> Path:
         return Path(found)
     if not shutil.which("apt-get"):
         raise FenleiError("Put promtool on the PATH. It comes with each release of Prometheus.")
-    return _cached("promtool", _unpack) / "usr" / "bin" / "promtool"
+    return cached_folder("promtool", _unpack) / "usr" / "bin" / "promtool"
 
 
 def _unpack(folder: Path) -> None:

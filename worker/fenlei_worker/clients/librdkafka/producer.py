@@ -53,7 +53,8 @@ class Producer:
             while True:
                 try:
                     if headers:
-                        produce(topic, value, key, headers=headers)
+                        # Any partition, no callbacks, the present time: keywords are slower to parse.
+                        produce(topic, value, key, -1, None, None, 0, headers)
                     else:
                         produce(topic, value, key)
                     break
