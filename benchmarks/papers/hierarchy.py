@@ -10,7 +10,7 @@ from fenlei.methods.hierarchy import HierarchyScorer, Selection, select
 from fenlei.text.counts import Counts
 from fenlei_trainer.features import block_of
 from fenlei_trainer.labels import Tallies
-from fenlei_trainer.methods.hierarchy import COSTS, HierarchyFitter, choose_selection
+from fenlei_trainer.methods.hierarchy import RECIPES, HierarchyFitter, Recipe, choose_selection
 from fenlei_trainer.options import Options
 
 
@@ -48,17 +48,17 @@ def _run(split: Split, held_out: tuple[Indexes, Indexes], options: Options) -> O
     fitter, classes = HierarchyFitter(split.features, labels, taxonomy, options), labels.sum(axis=0) > 0
     fitting, validation = held_out[0], split.train.only(held_out[1])
 
-    def margins(rows: Indexes, cost: float, part: Part) -> Floats:
+    def margins(rows: Indexes, recipe: Recipe, part: Part) -> Floats:
         counts = Counts(block_of(part.words), block_of(part.grams))
-        return HierarchyScorer(fitter.fit(rows, cost)).margins(counts)
+        return HierarchyScorer(fitter.fit(rows, recipe)).margins(counts)
 
     choices = {
-        cost: choose_selection(margins(fitting, cost, validation), validation.truth, classes, options)
-        for cost in (COSTS[:1] if options.as_published else COSTS)
+        recipe: choose_selection(margins(fitting, recipe, validation), validation.truth, classes, options)
+        for recipe in (RECIPES[:1] if options.as_published else RECIPES)
     }
-    cost = max(choices, key=lambda cost: choices[cost][0])
-    chosen = choices[cost][1]
-    tested = margins(np.arange(labels.shape[0], dtype=np.uint32), cost, split.test)
+    recipe = max(choices, key=lambda recipe: choices[recipe][0])
+    chosen = choices[recipe][1]
+    tested = margins(np.arange(labels.shape[0], dtype=np.uint32), recipe, split.test)
     each_t = [Selection(t, chosen.threshold, chosen.complete) for t in range(taxonomy.levels.max() + 1)]
     by_t = [split.test.truth.compare(select(tested, taxonomy, classes, each)) for each in each_t]
     return Outcome(chosen.t, by_t[chosen.t], by_t)

@@ -76,7 +76,7 @@ def choose(
         np.empty(size, np.float32),
     )
     led = getattr(verdicts, policy.leader or "hierarchy")
-    rule = (classes, policy.thresholds, policy.single and not policy.leader, policy.leader is not None)
+    rule = (classes, policy.thresholds, policy.single, policy.leader is not None)
     count = _choose(*candidates[:2], probabilities, taxonomy.parents, *rule, led, offsets, nodes, scores)
     return Chosen(offsets, nodes[:count], scores[:count])
 

@@ -49,7 +49,8 @@ def single():
 
 
 def test_one_label_where_the_corpus_has_one_and_several_where_it_has_several(single):
-    assert len(event_for(single, "ant", "bee").labels) == 1
+    event = event_for(single, "ant", "bee")
+    assert len(event.labels) == len(event.methods.hierarchy.paths) == 1
     several = trained(corpus([*SINGLE, (["a", "b"], ["ant", "bee"]), (["b", "c"], ["bee", "cow"])]))
     assert (paths(event_for(several, "ant", "bee")), paths(event_for(several, "ant"))) == (["a", "b"], ["a"])
 

@@ -24,7 +24,7 @@ from fenlei_trainer.labels import Truth
 
 MIN_SCORE = 0.5
 
-_REGULARISATION = 25.0
+_REGULARISATIONS = (25.0, 10.0)  # the weaker is tried only if the stronger loses to a method alone
 _ITERATIONS = 80
 _MOST_CANDIDATES = 120_000
 _UNFAMILIAR_SHARE = 0.01  # of training documents that each limit would turn away
@@ -50,21 +50,23 @@ def calibrate(
     # A document whose class had no other in its fold's training says nothing about the final model.
     labelled, labels = truth.labels.nonzero()
     fair = ~np.isin(owners, labelled[scores.margins[labelled, labels] <= NEVER])
-    network = _fit_network(candidates.signals[fair], right[fair], seed)
-    probabilities = network.probabilities(candidates.signals)
-
-    def labels_by(policy: Policy) -> Chosen:
-        return choose(candidates, probabilities, verdicts, taxonomy, classes, policy)
-
     counts = np.expm1(sizes)
     policies = [
         Policy(base * (1 - (1 - _LOWEST) * rarity / (counts + rarity + 1)), truth.single)
         for base, rarity in product(_BASES, _RARITIES)
     ]
     policies += [Policy(policies[0].thresholds, truth.single, leader) for leader in get_args(Leader)]
-    policy = max(policies, key=lambda policy: truth.compare(labels_by(policy).lists).mean_f1)
     familiarity = _familiarity(scores.likeness.similarity[labelled], strangeness(coverage)[labelled])
-    return Calibrated(Fusion(documents, network, policy, familiarity, MIN_SCORE), labels_by(policy))
+    for regularisation in _REGULARISATIONS:
+        network = _fit_network(candidates.signals[fair], right[fair], regularisation, seed)
+        probabilities = network.probabilities(candidates.signals)
+        tried = (
+            (each, choose(candidates, probabilities, verdicts, taxonomy, classes, each)) for each in policies
+        )
+        policy, chosen = max(tried, key=lambda pair: truth.compare(pair[1].lists).mean_f1)
+        if policy.leader is None:
+            break
+    return Calibrated(Fusion(documents, network, policy, familiarity, MIN_SCORE), chosen)
 
 
 def _familiarity(similarities: Floats, unknown: np.ndarray) -> Familiarity:
@@ -74,14 +76,14 @@ def _familiarity(similarities: Floats, unknown: np.ndarray) -> Familiarity:
     return Familiarity(*map(float, limits))
 
 
-def _fit_network(signals: Floats, right: np.ndarray, seed: int) -> Network:
+def _fit_network(signals: Floats, right: np.ndarray, regularisation: float, seed: int) -> Network:
     kept = np.random.default_rng(seed).permutation(len(signals))[:_MOST_CANDIDATES]
     imagined = _imagined_candidates()
     signals = np.concatenate([signals[kept], imagined.signals])
     right = np.concatenate([right[kept], imagined.signals[:, 0] > 0])
     mean, spread = signals.mean(axis=0), np.maximum(signals.std(axis=0), 0.05)
     network = MLPClassifier(
-        (LANES,), solver="lbfgs", alpha=_REGULARISATION, max_iter=_ITERATIONS, random_state=seed % 2**32
+        (LANES,), solver="lbfgs", alpha=regularisation, max_iter=_ITERATIONS, random_state=seed % 2**32
     )
     # One thread, because the order of BLAS's sums would otherwise depend on the machine's cores.
     with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):

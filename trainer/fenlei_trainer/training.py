@@ -97,7 +97,7 @@ def _settings(options: Options, validated: Validated, fusion: Fusion) -> dict[st
     return {
         **msgspec.structs.asdict(options),
         "t": classifiers.hierarchy.selection.t,
-        "cost": validated.cost,
+        **validated.recipe._asdict(),
         "deciding": classifiers.prototypes.deciding,
         "refined_prototypes": validated.refined,
         "support": options.rule_support,

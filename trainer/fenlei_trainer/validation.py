@@ -18,7 +18,7 @@ from fenlei.taxonomy import Taxonomy
 from fenlei_trainer.features import Features, block_of
 from fenlei_trainer.folds import assign_folds
 from fenlei_trainer.labels import Truth
-from fenlei_trainer.methods.hierarchy import COSTS, HierarchyFitter, choose_selection
+from fenlei_trainer.methods.hierarchy import RECIPES, HierarchyFitter, Recipe, choose_selection
 from fenlei_trainer.methods.prototypes import assemble, mine
 from fenlei_trainer.methods.refinement import refine
 from fenlei_trainer.methods.rough_sets.text_rules import fit_rules
@@ -33,7 +33,7 @@ _RATIOS = (1.0, 0.97, 0.94, 0.9, 0.85, 0.8, 0.7, 0.6, 0.5)
 
 class Validated(NamedTuple):
     classifiers: Classifiers  # fitted on all the documents
-    cost: float
+    recipe: Recipe
     refined: bool
     rows: Indexes  # the documents that were held out once
     scores: Scores  # theirs, from classifiers that had not seen them
@@ -57,41 +57,43 @@ def fit_and_validate(
     refined, deciding = _choose_prototypes(words, labels, folds == 0, taxonomy, options)
     hierarchy = HierarchyFitter(features, labels, taxonomy, options)
 
-    costs = COSTS[:1] if options.as_published else COSTS
+    recipes = RECIPES[:1] if options.as_published else RECIPES
 
-    def fit(rows: Indexes, cost: float) -> Classifiers:
+    def fit(rows: Indexes, recipe: Recipe) -> Classifiers:
         documents, own = words[rows], labels[rows]
         prototypes = _prototypes(documents, own, options)(refined, deciding)
-        return Classifiers(hierarchy.fit(rows, cost), prototypes, *fit_rules(documents, own, options))
+        return Classifiers(hierarchy.fit(rows, recipe), prototypes, *fit_rules(documents, own, options))
 
     def score(rows: Indexes) -> Scores:
-        classifiers = fit(np.setdiff1d(every, rows), costs[0])
+        classifiers = fit(np.setdiff1d(every, rows), recipes[0])
         return Panel(classifiers, features.words.vocabulary.idf).score(features.counts(rows))
 
-    def score_hierarchy(rows: Indexes, cost: float) -> Floats:
-        return HierarchyScorer(hierarchy.fit(np.setdiff1d(every, rows), cost)).margins(features.counts(rows))
+    def score_hierarchy(rows: Indexes, recipe: Recipe) -> Floats:
+        return HierarchyScorer(hierarchy.fit(np.setdiff1d(every, rows), recipe)).margins(
+            features.counts(rows)
+        )
 
     jobs = [*map(delayed(score), held_out)]
-    jobs += [delayed(score_hierarchy)(rows, cost) for cost in costs[1:] for rows in held_out]
+    jobs += [delayed(score_hierarchy)(rows, recipe) for recipe in recipes[1:] for rows in held_out]
     running = Parallel(n_jobs=-1, prefer="threads", return_as="generator")(jobs)
     parts = list(progress(running, "Validating", len(jobs)))
     first_margins, likenesses, firings = zip(*parts[: len(held_out)], strict=True)
-    by_cost = np.split(np.concatenate([*first_margins, *parts[len(held_out) :]]), len(costs))
+    by_recipe = np.split(np.concatenate([*first_margins, *parts[len(held_out) :]]), len(recipes))
 
     rows = np.concatenate(held_out)
     truth, classes = Truth(labels[rows], taxonomy), labels.sum(axis=0) > 0
-    selections = [choose_selection(margins, truth, classes, options) for margins in by_cost]
-    best = max(range(len(costs)), key=lambda choice: selections[choice][0])
+    selections = [choose_selection(margins, truth, classes, options) for margins in by_recipe]
+    best = max(range(len(recipes)), key=lambda choice: selections[choice][0])
     scores = Scores(
-        by_cost[best],
+        by_recipe[best],
         Likeness(*map(np.concatenate, zip(*likenesses, strict=True))),
         Firing(*map(np.concatenate, zip(*firings, strict=True))),
     )
-    (classifiers,) = [fit(every, cost) for cost in progress([costs[best]], "Fitting", 1)]
+    (classifiers,) = [fit(every, recipe) for recipe in progress([recipes[best]], "Fitting", 1)]
     classifiers.hierarchy.selection = selections[best][1]
     classifiers.prototypes.ratio = _best_ratio(scores.likeness.scores, truth)[1]
     classifiers.rules.ratio = _best_ratio(scores.firing.scores, truth)[1]
-    return Validated(classifiers, costs[best], refined, rows, scores)
+    return Validated(classifiers, recipes[best], refined, rows, scores)
 
 
 def _prototypes(

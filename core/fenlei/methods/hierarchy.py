@@ -20,6 +20,7 @@ class Selection(Struct):
     t: int  # the run of positive ancestors that a node needs, unless it reaches the root
     threshold: float  # a node is positive where its margin is above this
     complete: bool  # beyond the paper: always answer, and only with classes
+    single: bool = False  # beyond the paper: only the best answer, where the corpus has one label a document
 
 
 class Hierarchy(Struct):
@@ -63,6 +64,7 @@ def _select(
     t: int,
     threshold: float,
     complete: bool,
+    single: bool,
     offsets: Indexes,
     nodes: Indexes,
 ) -> int:
@@ -85,6 +87,7 @@ def _select(
                 nodes[first] = _best_class(margin, parents, classes)
                 count += 1
         sort_best_first(nodes[first:count], margin)
+        count = min(count, first + 1) if single else count
     offsets[margins.shape[0]] = count
     return count
 

@@ -1,6 +1,7 @@
 """Fits the full-path classifier: for each node, its subtree's documents against all the others."""
 
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -16,7 +17,15 @@ from fenlei_trainer.options import Options
 from fenlei_trainer.pruning import pack
 from fenlei_trainer.svm import fit_svms
 
-COSTS = (1.0, 0.3)  # LinearSVC's C; short and noisy texts prefer the lower
+
+class Recipe(NamedTuple):
+    cost: float  # LinearSVC's C
+    sharpness: float  # the power of the naive-Bayes scaling
+    grams: float  # the scale of the character n-grams beside the words
+
+
+# For most corpora; for short and noisy texts; for few, long ones.
+RECIPES = (Recipe(1.0, 1.0, 1.0), Recipe(0.3, 1.0, 1.0), Recipe(1.0, 2.0, 0.6))
 
 _SMALLEST_WEIGHT = 0.01
 _BALANCE = 0.25  # 0 weighs documents equally, and 1 weighs a node's two sides equally
@@ -37,12 +46,12 @@ class HierarchyFitter:
         ).tocsc()
         self._options = options
 
-    def fit(self, rows: Indexes, cost: float) -> Hierarchy:
+    def fit(self, rows: Indexes, recipe: Recipe) -> Hierarchy:
         used = np.zeros(self._positives.shape[0], np.float32)
         used[rows] = 1
         frequencies = (used @ self._holders)[:, None]
         fitted = Parallel(n_jobs=-1, prefer="threads")(
-            delayed(self._fit_group)(rows, used, frequencies, first, cost)
+            delayed(self._fit_group)(rows, used, frequencies, first, recipe)
             for first in range(0, self._positives.shape[1], LANES)
         )
         weights = hstack([weights for weights, _ in fitted], format="csr")
@@ -52,7 +61,7 @@ class HierarchyFitter:
         )
 
     def _fit_group(
-        self, rows: Indexes, used: Floats, frequencies: Floats, first: int, cost: float
+        self, rows: Indexes, used: Floats, frequencies: Floats, first: int, recipe: Recipe
     ) -> tuple[csr_array, Floats]:
         group = self._positives[:, first : first + LANES]
         width = group.shape[1]
@@ -65,19 +74,21 @@ class HierarchyFitter:
             odds = np.maximum((rows.size - sizes) / np.maximum(sizes, 1), 1)
             costs += positives * (odds**_BALANCE - 1)
             inside = (csr_array(positives.T) @ self._holders).T.toarray(order="C")
-            stretch[:-1] = _naive_bayes_stretch(inside[:-1], frequencies[:-1])
+            stretch[:-1] = _naive_bayes_stretch(inside[:-1], frequencies[:-1], recipe.sharpness)
+            stretch[self._words : -1] *= recipe.grams**2
         weights = fit_svms(
-            self._documents, rows, 2 * positives - 1, cost * costs, stretch, self._options.seed
+            self._documents, rows, 2 * positives - 1, recipe.cost * costs, stretch, self._options.seed
         )
         weights, trained = weights[:, :width], sizes[:width] > 0
         kept = weights[:-1] * ((np.abs(weights[:-1]) >= _SMALLEST_WEIGHT) & trained)
         return csr_array(kept), np.where(trained, weights[-1], np.float32(NEVER))
 
 
-def _naive_bayes_stretch(inside: Floats, frequencies: Floats) -> Floats:
+def _naive_bayes_stretch(inside: Floats, frequencies: Floats, sharpness: float) -> Floats:
     """A term may weigh more the more its share differs inside and outside a node, as in naive Bayes."""
     inside, outside = inside + 1, frequencies - inside + 1
     stretch = np.abs(np.log(inside / outside * (outside.sum(axis=0) / inside.sum(axis=0)))) + _LEAST_STRETCH
+    stretch **= sharpness
     mean = ((stretch * frequencies).sum(axis=0) + 1) / (frequencies.sum() + 1)
     return np.asarray(stretch / mean)
 
@@ -89,9 +100,8 @@ def choose_selection(
     depth = int(truth.taxonomy.levels.max())
     runs = {"bottom-up": range(depth + 1), "top-down": [depth], "flat": [0]}[options.hierarchy]
     thresholds = (0.0,) if options.as_published else _THRESHOLDS
-    choices = (
-        Selection(t, threshold, not options.as_published) for t, threshold in product(runs, thresholds)
-    )
+    additions = (False, False) if options.as_published else (True, truth.single)
+    choices = (Selection(t, threshold, *additions) for t, threshold in product(runs, thresholds))
     scored = (
         (truth.compare(select(margins, truth.taxonomy, classes, each)).mean_f1, each) for each in choices
     )
