@@ -1,4 +1,4 @@
-"""Cuts a run of documents into batches whose arrays stay in the processor's cache."""
+"""Cuts a run of documents into batches of a bounded size."""
 
 from collections.abc import Iterator, Sequence
 from itertools import chain

@@ -36,7 +36,8 @@ class Fusion(Struct):
     min_score: float
 
     def check(self, nodes: int) -> None:
-        thresholds = self.policy.thresholds
+        thresholds, leanings = self.policy.thresholds, self.network.leanings
+        require(leanings.shape == (nodes,) and np.isfinite(leanings).all(), "The fusion's leanings")
         require(
             self.documents.shape == thresholds.shape == (nodes,) and (thresholds > 0).all(), "The thresholds"
         )
@@ -86,7 +87,7 @@ class Decider:
             scores = scores._replace(margins=scores.margins.copy())
             rule_out(rulings.forbidden, taxonomy.parents, scores.margins)
         candidates = find_candidates(scores, verdicts, coverage, taxonomy, self.classes, self._sizes)
-        probabilities = fusion.network.probabilities(candidates.signals)
+        probabilities = fusion.network.probabilities(candidates)
         chosen = choose(candidates, probabilities, verdicts, taxonomy, self.classes, fusion.policy)
 
         limits = fusion.familiarity

@@ -24,6 +24,7 @@ class Network(Struct):
 
     hidden: Floats  # (SIGNALS + 1, LANES)
     output: Floats  # (LANES + 1,)
+    leanings: Floats  # (node,): added to the log odds of a node that the network over- or underrates
 
     def __post_init__(self) -> None:
         sound = (self.hidden.shape, self.output.shape) == ((SIGNALS + 1, LANES), (LANES + 1,))
@@ -32,9 +33,11 @@ class Network(Struct):
             "The fusion's weights",
         )
 
-    def probabilities(self, signals: Floats) -> Floats:
-        result = np.empty(len(signals), np.float32)
-        _evaluate(signals, self.hidden, self.output, np.empty((1, LANES), np.float32), result)
+    def probabilities(self, candidates: Candidates) -> Floats:
+        result, units = np.empty(candidates.nodes.size, np.float32), np.empty((1, LANES), np.float32)
+        _evaluate(
+            candidates.nodes, candidates.signals, self.hidden, self.output, self.leanings, units, result
+        )
         return result
 
 
@@ -82,13 +85,21 @@ def choose(
 
 
 @kernel
-def _evaluate(signals: Floats, hidden: Floats, output: Floats, units: Floats, result: Floats) -> None:
+def _evaluate(
+    nodes: Indexes,
+    signals: Floats,
+    hidden: Floats,
+    output: Floats,
+    leanings: Floats,
+    units: Floats,
+    result: Floats,
+) -> None:
     for candidate in range(signals.shape[0]):
         units[:] = 0
         add_scaled(units, 0, hidden, SIGNALS, np.float32(1))
         for signal in range(SIGNALS):
             add_scaled(units, 0, hidden, signal, signals[candidate, signal])
-        logit = output[LANES]
+        logit = output[LANES] + leanings[nodes[candidate]]
         for unit in range(LANES):
             logit += max(units[0, unit], np.float32(0)) * output[unit]
         if logit > _SURE:

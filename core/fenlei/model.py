@@ -17,7 +17,8 @@ from fenlei.event_writer import EventWriter
 from fenlei.events import Event
 from fenlei.taxonomy import ROOT, Taxonomy
 
-_BATCH_CHARACTERS = 1 << 17
+# Each stage has tables of its own to pull into the cache, which a large batch repays.
+_BATCH_CHARACTERS = 1 << 19
 _decode_events = msgspec.json.Decoder(Event).decode_lines
 
 

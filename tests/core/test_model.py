@@ -35,13 +35,13 @@ def test_no_documents_give_no_events(model):
 def test_a_verdict_does_not_depend_on_the_batch_or_the_thread(model, examples):
     documents = [example.document for example in examples]
     alone = [model.label([document]).lines for document in documents]
-    assert model.label(documents[::-1] * 10).lines == b"".join(alone[::-1] * 10)
+    assert model.label(documents[::-1] * 20).lines == b"".join(alone[::-1] * 20)
     with ThreadPoolExecutor(4) as threads:
         assert set(threads.map(lambda _: model.label(documents).lines, range(8))) == {b"".join(alone)}
 
 
 def test_the_arrays_say_what_the_events_say(model, examples):
-    labelled = model.label([example.document for example in examples] * 10)
+    labelled = model.label([example.document for example in examples] * 20)
     events = labelled.decode()
     assert [model.taxonomy.paths[node] for node in labelled.label_nodes] == [
         label.path for event in events for label in event.labels

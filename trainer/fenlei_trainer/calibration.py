@@ -26,6 +26,7 @@ MIN_SCORE = 0.5
 
 _REGULARISATIONS = (25.0, 10.0)  # the weaker is tried only if the stronger loses to a method alone
 _ITERATIONS = 80
+_LEANING_PRIOR = 10.0
 _MOST_CANDIDATES = 120_000
 _UNFAMILIAR_SHARE = 0.01  # of training documents that each limit would turn away
 _BASES = (0.5, 0.42, 0.35)
@@ -58,8 +59,12 @@ def calibrate(
     policies += [Policy(policies[0].thresholds, truth.single, leader) for leader in get_args(Leader)]
     familiarity = _familiarity(scores.likeness.similarity[labelled], strangeness(coverage)[labelled])
     for regularisation in _REGULARISATIONS:
-        network = _fit_network(candidates.signals[fair], right[fair], regularisation, seed)
-        probabilities = network.probabilities(candidates.signals)
+        layers = _fit_layers(candidates.signals[fair], right[fair], regularisation, seed)
+        network = Network(*layers, np.zeros(len(taxonomy), np.float32))
+        network.leanings += _leanings(
+            network.probabilities(candidates)[fair], right[fair], candidates.nodes[fair], len(taxonomy)
+        )
+        probabilities = network.probabilities(candidates)
         tried = (
             (each, choose(candidates, probabilities, verdicts, taxonomy, classes, each)) for each in policies
         )
@@ -76,7 +81,15 @@ def _familiarity(similarities: Floats, unknown: np.ndarray) -> Familiarity:
     return Familiarity(*map(float, limits))
 
 
-def _fit_network(signals: Floats, right: np.ndarray, regularisation: float, seed: int) -> Network:
+def _leanings(probabilities: Floats, right: np.ndarray, nodes: Indexes, size: int) -> np.ndarray:
+    """One Newton step for each node's own log odds. The prior keeps a rare node's near 0."""
+    surprise = np.bincount(nodes, right - probabilities, size)
+    return surprise / (np.bincount(nodes, probabilities * (1 - probabilities), size) + _LEANING_PRIOR)
+
+
+def _fit_layers(
+    signals: Floats, right: np.ndarray, regularisation: float, seed: int
+) -> tuple[Floats, Floats]:
     kept = np.random.default_rng(seed).permutation(len(signals))[:_MOST_CANDIDATES]
     imagined = _imagined_candidates()
     signals = np.concatenate([signals[kept], imagined.signals])
@@ -90,8 +103,8 @@ def _fit_network(signals: Floats, right: np.ndarray, regularisation: float, seed
         network.fit((signals - mean) / spread, right)
     (hidden, output), (hidden_bias, output_bias) = network.coefs_, network.intercepts_
     hidden = hidden / spread[:, None]
-    layers = np.vstack([hidden, hidden_bias - mean @ hidden]), np.append(output, output_bias)
-    return Network(*(np.ascontiguousarray(layer, np.float32) for layer in layers))
+    hidden = np.vstack([hidden, hidden_bias - mean @ hidden])
+    return np.ascontiguousarray(hidden, np.float32), np.append(output, output_bias).astype(np.float32)
 
 
 def _imagined_candidates() -> Candidates:

@@ -36,6 +36,7 @@ def attach_rules(bundle: Bundle, written: Sequence[WrittenRule]) -> Bundle:
         return np.pad(array, (0, len(taxonomy) - array.size), constant_values=value)
 
     fusion, hierarchy = bundle.fusion, bundle.classifiers.hierarchy
+    network = replace(fusion.network, leanings=padded(fusion.network.leanings, 0))
     policy = replace(fusion.policy, thresholds=padded(fusion.policy.thresholds, 1))
     return replace(
         bundle,
@@ -43,7 +44,7 @@ def attach_rules(bundle: Bundle, written: Sequence[WrittenRule]) -> Bundle:
         classifiers=replace(
             bundle.classifiers, hierarchy=replace(hierarchy, bias=padded(hierarchy.bias, NEVER))
         ),
-        fusion=replace(fusion, documents=padded(fusion.documents, 0), policy=policy),
+        fusion=replace(fusion, documents=padded(fusion.documents, 0), network=network, policy=policy),
         editors=rules,
     )
 
