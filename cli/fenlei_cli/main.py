@@ -1,5 +1,6 @@
 """The entry point. Commands load lazily, so that `--help` and the worker never import the trainer."""
 
+import io
 import os
 import sys
 from importlib.metadata import version
@@ -37,6 +38,9 @@ for position, (name, summary) in enumerate(COMMANDS.items()):
 
 
 def main(arguments: list[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A locale that has no Chinese must not end a command that prints a label.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(arguments, exit_on_error=False, print_error=False)
     except CycloptsError as error:

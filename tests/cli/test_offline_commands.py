@@ -82,3 +82,9 @@ def test_a_bad_training_line_is_named(run, tmp_path, line, message):
 def test_a_mistake_is_one_message_and_status_two(run, arguments):
     status, output, errors = run(*arguments.split())
     assert (status, output, errors.startswith("fenlei: ")) == (2, "", True)
+
+
+def test_a_locale_with_no_chinese_ends_no_command(run, bundle_path, monkeypatch):
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True))
+    assert run("inspect", bundle_path)[0] == 0
+    assert "财经".encode("ascii", "backslashreplace") in sys.stdout.buffer.getvalue()
