@@ -15,6 +15,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from devtools.servers import KafkaServer, RedisServer
 from devtools.servers.process import HOST
 from devtools.servers.worker import WorkerServer
+from fenlei.defaults import OUTPUT_TOPIC
 from fenlei.documents import Document
 from fenlei.errors import FenleiError
 from fenlei.registry import Registry
@@ -22,7 +23,7 @@ from fenlei_trainer.corpus import read_corpus
 from fenlei_worker.catalogue import DOCUMENTS, MODEL_RELOADS
 from fenlei_worker.clients import make_client
 from fenlei_worker.feeds import follow, send_documents
-from fenlei_worker.settings import INPUT_TOPIC, OUTPUT_TOPIC
+from fenlei_worker.settings import INPUT_TOPIC
 
 MIB = 2**20
 

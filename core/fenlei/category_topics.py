@@ -3,6 +3,7 @@
 import hashlib
 import re
 
+from fenlei.defaults import OUTPUT_TOPIC
 from fenlei.taxonomy import ROOT, Taxonomy
 
 _MAX_TOPIC_LENGTH = 249
@@ -10,7 +11,7 @@ _MAX_TOPIC_LENGTH = 249
 _PLAIN = re.compile(r"[A-Za-z0-9][A-Za-z0-9.-]*")
 
 
-def category_topics(taxonomy: Taxonomy, output_topic: str = "news.labeled") -> dict[str, str]:
+def category_topics(taxonomy: Taxonomy, output_topic: str = OUTPUT_TOPIC) -> dict[str, str]:
     """By path. A topic is named after its category's id, else after its oldest name at the top level."""
     return {
         taxonomy.paths[number]: _topic(output_topic, _identities(taxonomy, number)[0])

@@ -2,3 +2,4 @@
 
 DEFAULT_REDIS_URL = "redis://localhost:6379/0"
 LIVE_ALIAS = "live"
+OUTPUT_TOPIC = "news.labeled"

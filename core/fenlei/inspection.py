@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from fenlei.arrays import offsets_of
 from fenlei.category_topics import category_topics
+from fenlei.defaults import OUTPUT_TOPIC
 from fenlei.model import Model
 
 _TOP_TERMS = 8
@@ -47,7 +48,7 @@ class Inspection(Struct):
     category_topics: dict[str, str]
 
 
-def inspect(model: Model, output_topic: str = "news.labeled") -> Inspection:
+def inspect(model: Model, output_topic: str = OUTPUT_TOPIC) -> Inspection:
     bundle, paths = model.bundle, model.taxonomy.paths
     fusion, rules = bundle.fusion, bundle.classifiers.rules
     nodes = [

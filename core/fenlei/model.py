@@ -33,10 +33,6 @@ class Labelled(NamedTuple):
     unknown_shares: Floats  # of each document's words, those that the model does not know
     agreed: Flags  # whether the three methods' first paths are one
 
-    @property
-    def events(self) -> list[bytes]:
-        return self.lines.split(b"\n")[:-1]
-
     def decode(self) -> list[Event]:
         return _decode_events(self.lines)
 

@@ -47,12 +47,17 @@ def test_the_arrays_say_what_the_events_say(model, examples):
         label.path for event in events for label in event.labels
     ]
     assert labelled.label_offsets[-1] == labelled.label_nodes.size
-    assert labelled.label_offsets.size - 1 == labelled.statuses.size == len(labelled.events) == len(events)
+    assert (
+        labelled.label_offsets.size - 1
+        == labelled.statuses.size
+        == len(labelled.lines.splitlines())
+        == len(events)
+    )
 
 
 @given(st.text(max_size=256), st.text())
 def test_any_id_and_text_give_one_line_of_json(model, identifier, text):
-    (line,) = model.label([Document(identifier, text, RATE_CUT + text)]).events
+    (line,) = model.label([Document(identifier, text, RATE_CUT + text)]).lines.splitlines()
     assert json.loads(line)["id"] == identifier
 
 

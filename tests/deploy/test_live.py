@@ -11,9 +11,10 @@ import pytest
 from devtools.servers import RedisServer, free_port
 from devtools.servers.process import HOST
 from devtools.servers.prometheus import PrometheusServer
+from fenlei.defaults import OUTPUT_TOPIC
 from fenlei.registry import Registry
 from fenlei_cli.main import main
-from fenlei_worker.settings import INPUT_TOPIC, OUTPUT_TOPIC
+from fenlei_worker.settings import INPUT_TOPIC
 from tests.deploy.compose import DEPLOY, ComposeKafka, Containers, services
 from tests.worker.support import Cluster, wait_for
 

@@ -6,11 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fenlei.defaults import OUTPUT_TOPIC
 from fenlei.errors import DocumentError, FenleiError
 from fenlei_worker.dead_letters import dead_letter
 from fenlei_worker.labelling import FATES, MAX_FAULT_RUN, Labeller
 from fenlei_worker.records import Batch, wire_size
-from fenlei_worker.settings import DEAD_LETTER_TOPIC, OUTPUT_TOPIC, Settings
+from fenlei_worker.settings import DEAD_LETTER_TOPIC, Settings
 
 LIMIT = 1_900
 KEYS = st.none() | st.binary(max_size=8) | st.just(b"k" * 2_000)

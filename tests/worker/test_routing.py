@@ -8,13 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fenlei.category_topics import category_topics
+from fenlei.defaults import OUTPUT_TOPIC
 from fenlei.errors import UsageError
 from fenlei.taxonomy import Node, Taxonomy
 from fenlei_cli.main import app, main
 from fenlei_worker.labelling import Labeller
 from fenlei_worker.records import wire_size
 from fenlei_worker.routing import Routes
-from fenlei_worker.settings import DEAD_LETTER_TOPIC, OUTPUT_TOPIC, Settings
+from fenlei_worker.settings import DEAD_LETTER_TOPIC, Settings
 from tests.worker.models import top_paths, under
 from tests.worker.test_labelling import batch_of
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from fenlei.defaults import OUTPUT_TOPIC
 from fenlei.errors import UsageError
 from fenlei_worker.clients.interface import EARLIEST
 from fenlei_worker.topics import check_name
@@ -10,7 +11,6 @@ from fenlei_worker.topics import check_name
 Delivery = Literal["exactly-once", "at-least-once"]
 
 INPUT_TOPIC = "news.documents"
-OUTPUT_TOPIC = "news.labeled"
 DEAD_LETTER_TOPIC = "news.dead-letters"
 GROUP = "fenlei"
 

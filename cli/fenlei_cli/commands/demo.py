@@ -11,6 +11,7 @@ from pathlib import Path
 
 import msgspec
 
+from fenlei.defaults import OUTPUT_TOPIC
 from fenlei.documents import Document
 from fenlei.errors import FenleiError
 from fenlei.events import Event
@@ -23,7 +24,7 @@ from fenlei_trainer.training import train
 from fenlei_worker.clients.interface import Client
 from fenlei_worker.clients.librdkafka.embedded import embedded_broker
 from fenlei_worker.feeds import follow, send_documents
-from fenlei_worker.settings import INPUT_TOPIC, OUTPUT_TOPIC, Settings
+from fenlei_worker.settings import INPUT_TOPIC, Settings
 from fenlei_worker.worker import Worker
 
 SAMPLE = Path(__file__).parent.parent / "sample" / "news.jsonl"

@@ -10,12 +10,11 @@ from cyclopts import Parameter, validators
 from rich.table import Column
 
 from fenlei import inspection
-from fenlei.defaults import DEFAULT_REDIS_URL
+from fenlei.defaults import DEFAULT_REDIS_URL, OUTPUT_TOPIC
 from fenlei.loading import load
 from fenlei_cli.options import ModelName, RedisUrl
 from fenlei_cli.terminal import console, number, table
 from fenlei_cli.training_summary import print_validation
-from fenlei_worker.settings import OUTPUT_TOPIC
 
 
 def inspect(

@@ -8,6 +8,7 @@ from typing import Annotated
 import msgspec
 from cyclopts import Parameter, validators
 
+from fenlei.defaults import OUTPUT_TOPIC
 from fenlei.events import Event
 from fenlei_cli.kafka_options import KafkaOptions
 from fenlei_cli.logs import start_logging
@@ -15,7 +16,6 @@ from fenlei_cli.terminal import plain
 from fenlei_worker.dead_letters import DETAIL, ERROR, SOURCE
 from fenlei_worker.feeds import follow
 from fenlei_worker.records import Headers
-from fenlei_worker.settings import OUTPUT_TOPIC
 
 SHOWN_CHARACTERS = 200
 

@@ -6,13 +6,13 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from fenlei.defaults import DEFAULT_REDIS_URL
+from fenlei.defaults import DEFAULT_REDIS_URL, OUTPUT_TOPIC
 from fenlei.errors import UsageError
 from fenlei_cli.kafka_options import KafkaOptions
 from fenlei_cli.logs import start_logging
 from fenlei_cli.options import RedisUrl
 from fenlei_worker.clients.interface import EARLIEST, LATEST
-from fenlei_worker.settings import DEAD_LETTER_TOPIC, GROUP, INPUT_TOPIC, OUTPUT_TOPIC, Delivery, Settings
+from fenlei_worker.settings import DEAD_LETTER_TOPIC, GROUP, INPUT_TOPIC, Delivery, Settings
 
 
 def _split_routes(_: object, text: str) -> list[str]:
