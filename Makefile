@@ -3,7 +3,8 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 UV := $(BIN)/uv
-INSTALL := $(UV) pip install --quiet --constraints constraints.txt
+# Unlike pip, uv compiles no bytecode unless told to. Without any, a command takes twice as long to start.
+INSTALL := $(UV) pip install --quiet --compile-bytecode --constraints constraints.txt
 
 .PHONY: demo test faults lint up wheel-check constraints benchmark
 
