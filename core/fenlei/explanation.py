@@ -7,6 +7,7 @@ import numpy as np
 from fenlei.arrays import text_of
 from fenlei.documents import Document
 from fenlei.events import Event
+from fenlei.inspection import PrototypeView, RuleView, prototype_views, rule_view
 from fenlei.methods.hierarchy import NEVER
 from fenlei.model import Model
 
@@ -18,14 +19,15 @@ class Explanation(NamedTuple):
     margins: list[dict[str, float | None]]  # for each label, by the nodes on its path; None has no classifier
     unknown_share: float
     editors: list[str]  # the editors' rules that hold
-    prototype: int | None
-    rule: int | None
+    prototype: PrototypeView | None
+    rule: RuleView | None
 
 
 def explain(model: Model, document: Document, min_score: float | None = None) -> Explanation:
-    labelled = model.label([document], min_score)
+    analysis = model.analyser.analyse([document.title, document.text], min_score)
+    labelled = model.write([document.id], analysis)
     (event,) = labelled.decode()
-    tokenised, _, scores, _, decision = model.analyser.analyse([document.title, document.text], min_score)
+    tokenised, _, scores, _, decision = analysis
     title, text = np.split(tokenised.text.original, [tokenised.text.origins[tokenised.text.bounds[1] - 1]])
     gap = "\n" if title.size and text.size else ""
 
@@ -52,6 +54,8 @@ def explain(model: Model, document: Document, min_score: float | None = None) ->
         editors=[model.bundle.editors[rule].text for rule in editors.fire(tokenised).rules]
         if editors
         else [],
-        prototype=int(scores.likeness.nearest[0]) if event.methods.prototype.nearest else None,
-        rule=int(scores.firing.rule[0]) if event.methods.rules.rule else None,
+        prototype=prototype_views(model, scores.likeness.nearest)[0]
+        if event.methods.prototype.nearest
+        else None,
+        rule=rule_view(model, scores.firing.rule[0], fired) if (fired := event.methods.rules.rule) else None,
     )

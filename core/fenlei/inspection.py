@@ -1,5 +1,6 @@
 """What a bundle holds, in terms that a person can read."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -50,41 +51,56 @@ class Inspection(Struct):
 
 def inspect(model: Model, output_topic: str = OUTPUT_TOPIC) -> Inspection:
     bundle, paths = model.bundle, model.taxonomy.paths
-    fusion, rules = bundle.fusion, bundle.classifiers.rules
+    fusion = bundle.fusion
     nodes = [
         NodeView(path, int(documents), round(float(threshold), 3), node.id, node.former)
         for path, node, documents, threshold in zip(
             paths, bundle.nodes, fusion.documents, fusion.policy.thresholds, strict=True
         )
     ]
-    numbers = (rules.strength.tolist(), _rounded(rules.confidence), _rounded(rules.support))
     return Inspection(
         model_digest=model.digest,
         nodes=nodes,
         settings=bundle.settings,
         scores=bundle.validation,
-        prototypes=_prototypes(model),
-        rules=list(map(RuleView, bundle.describe_rules(), (paths[node] for node in rules.nodes), *numbers)),
+        prototypes=prototype_views(model, range(bundle.classifiers.prototypes.nodes.size)),
+        rules=[rule_view(model, number, text) for number, text in enumerate(bundle.describe_rules())],
         editor_rules=[rule.text for rule in bundle.editors],
         category_topics=category_topics(model.taxonomy, output_topic),
     )
 
 
-def _prototypes(model: Model) -> list[PrototypeView]:
-    prototypes, words, paths = (
-        model.bundle.classifiers.prototypes,
-        model.bundle.words.names(),
-        model.taxonomy.paths,
-    )
-    vectors = prototypes.vectors
-    terms = np.repeat(np.arange(len(words)), np.diff(vectors.offsets))
-    ranked = terms[np.lexsort((-vectors.values, vectors.columns))]
+def prototype_views(model: Model, numbers: Iterable[int]) -> list[PrototypeView]:
+    prototypes, paths = model.bundle.classifiers.prototypes, model.taxonomy.paths
+    vectors, names, words = prototypes.vectors, prototypes.names(paths), model.bundle.words.names()
+    entries = np.argsort(vectors.columns, kind="stable")
     offsets = offsets_of(np.bincount(vectors.columns, minlength=prototypes.nodes.size))
-    top_terms = ([words[term] for term in own[:_TOP_TERMS]] for own in np.split(ranked, offsets[1:-1]))
-    classes = (paths[node] for node in prototypes.nodes)
-    weights = _rounded(prototypes.weights)
-    return list(map(PrototypeView, prototypes.names(paths), classes, weights, top_terms, prototypes.examples))
+
+    def view(number: int) -> PrototypeView:
+        own = entries[offsets[number] : offsets[number + 1]]
+        heaviest = own[np.argsort(-vectors.values[own], kind="stable")[:_TOP_TERMS]]
+        terms = np.searchsorted(vectors.offsets, heaviest.astype(vectors.offsets.dtype), side="right") - 1
+        return PrototypeView(
+            name=names[number],
+            path=paths[prototypes.nodes[number]],
+            weight=_rounded(prototypes.weights[number]),
+            terms=[words[term] for term in terms],
+            documents=prototypes.examples[number],
+        )
+
+    return list(map(view, numbers))
 
 
-def _rounded(numbers: np.ndarray) -> list[float]:
-    return [round(number, 4) for number in numbers.tolist()]
+def rule_view(model: Model, number: int, conditions: str) -> RuleView:
+    rules = model.bundle.classifiers.rules
+    return RuleView(
+        rule=conditions,
+        path=model.taxonomy.paths[rules.nodes[number]],
+        strength=int(rules.strength[number]),
+        confidence=_rounded(rules.confidence[number]),
+        support=_rounded(rules.support[number]),
+    )
+
+
+def _rounded(number: float) -> float:
+    return round(float(number), 4)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from fenlei.analysis import Analyser
+from fenlei.analysis import Analyser, Analysis
 from fenlei.arrays import Bytes, Flags, Floats, Indexes, offsets_of
 from fenlei.batches import batches
 from fenlei.bundle import Bundle, digest_of
@@ -76,7 +76,7 @@ class Model:
     def label(self, documents: Sequence[Document], min_score: float | None = None) -> Labelled:
         ids = [document.id for document in documents]
         cut = batches(documents, _BATCH_CHARACTERS, overhead=len(self.taxonomy) // 2)
-        results = [self._label(ids[place], parts, min_score) for place, parts in cut]
+        results = [self.write(ids[place], self.analyser.analyse(parts, min_score)) for place, parts in cut]
         if len(results) == 1:
             return results[0]
         lines, offsets, *arrays = zip(*results, strict=True)
@@ -99,8 +99,7 @@ class Model:
         document.id = document.id or str(number)
         return document
 
-    def _label(self, ids: Sequence[str], parts: Sequence[str], min_score: float | None) -> Labelled:
-        analysis = self.analyser.analyse(parts, min_score)
+    def write(self, ids: Sequence[str], analysis: Analysis) -> Labelled:
         lines, agreed = self._writer.write(ids, analysis)
         tokens, unknown = analysis.coverage
         shares = np.divide(unknown, np.maximum(tokens, 1), dtype=np.float32)
