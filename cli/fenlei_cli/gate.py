@@ -12,8 +12,8 @@ from fenlei.model import Model
 from fenlei.registry import Index, LiveMoved, Reference, Registry
 from fenlei.registry.changes import Changes
 from fenlei.taxonomy import Taxonomy
-from fenlei_cli.corpus_options import notify
-from fenlei_cli.terminal import console, number, plain, table
+from fenlei_cli.plain_text import notify, plain
+from fenlei_cli.terminal import console, number, table
 from fenlei_trainer.corpus import Example, Reading, read_corpus
 
 if TYPE_CHECKING:

@@ -1,17 +1,18 @@
-"""The entry point. Commands load lazily, so that `--help` and the worker never import the trainer."""
+"""The entry point. It imports only what the command in hand needs."""
 
 import io
 import os
 import sys
-from importlib.metadata import version
-
-from cyclopts import App, CycloptsError, Parameter
-from cyclopts.config import Env
+from typing import TYPE_CHECKING
 
 from fenlei.errors import FenleiError, UsageError
 
+if TYPE_CHECKING:
+    from cyclopts import App
+
+SUMMARY = "A streaming classifier for Chinese and English news."
 COMMANDS = {
-    "demo": "Train on the bundled sample and stream it through a worker. Needs no server.",
+    "demo": "Train on a sample and stream it through a worker. Needs no server.",
     "train": "Train a model bundle from labelled documents.",
     "evaluate": "Score a model on labelled documents.",
     "classify": "Label documents from a file, standard input or --text.",
@@ -25,34 +26,64 @@ COMMANDS = {
     "replay": "Send dead letters through again.",
 }
 
-app = App(
-    name="fenlei",
-    help="A streaming classifier for Chinese and English news.",
-    version=lambda: version("fenlei"),
-    config=Env("FENLEI_", command=False),
-    default_parameter=Parameter(negative=()),
-    result_action="return_value",
-)
-for position, (name, summary) in enumerate(COMMANDS.items()):
-    app.command(f"fenlei_cli.commands.{name}:{name}", name=name, help=summary, sort_key=position)
-
 
 def main(arguments: list[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A locale that has no Chinese must not end a command that prints a label.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(arguments, exit_on_error=False, print_error=False)
-    except CycloptsError as error:
-        return _fail(error, UsageError.exit_status)
+        _run(sys.argv[1:] if arguments is None else arguments)
     except FenleiError as error:
-        return _fail(error, error.exit_status)
+        print(f"fenlei: {error}", file=sys.stderr)
+        return error.exit_status
     except BrokenPipeError:
         # The reader has left, as `head` does. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0
 
 
-def _fail(error: Exception, status: int) -> int:
-    print(f"fenlei: {error}", file=sys.stderr)
-    return status
+def make_app() -> "App":
+    from cyclopts import App, Parameter
+    from cyclopts.config import Env
+
+    app = App(
+        name="fenlei",
+        help=SUMMARY,
+        help_format="plaintext",  # Markdown would bring in a parser and Pygments
+        version=_version,
+        config=Env("FENLEI_", command=False),
+        default_parameter=Parameter(negative=()),
+        result_action="return_value",
+    )
+    for position, (name, summary) in enumerate(COMMANDS.items()):
+        app.command(f"fenlei_cli.commands.{name}:{name}", name=name, help=summary, sort_key=position)
+    return app
+
+
+def _run(arguments: list[str]) -> None:
+    # Neither of these needs a parser, and importing cyclopts and rich would be nine tenths of their time.
+    if arguments in ([], ["--help"], ["-h"]):
+        print(_overview())
+    elif arguments == ["--version"]:
+        print(_version())
+    else:
+        from cyclopts import CycloptsError
+
+        try:
+            make_app()(arguments, exit_on_error=False, print_error=False)
+        except CycloptsError as error:
+            raise UsageError(str(error)) from None
+
+
+def _overview() -> str:
+    commands = "".join(f"  {name:<10}{summary}\n" for name, summary in COMMANDS.items())
+    return (
+        f"Usage: fenlei COMMAND\n\n{SUMMARY}\n\nCommands:\n{commands}\n"
+        "`fenlei COMMAND --help` lists its options; `fenlei --version` gives the version."
+    )
+
+
+def _version() -> str:
+    from importlib.metadata import version
+
+    return version("fenlei")

@@ -3,7 +3,13 @@
 from pathlib import Path
 from typing import Annotated
 
-from cyclopts import Parameter, validators
+from cyclopts import Parameter
+
+
+def _check_probability(_: object, value: float | None) -> None:
+    if value is not None and not 0 <= value <= 1:
+        raise ValueError("It is a probability, from 0 to 1.")
+
 
 RedisUrl = Annotated[
     str, Parameter(help="The model registry: `redis://[:PASSWORD@]HOST:PORT/DB`, or `rediss://` for TLS.")
@@ -18,7 +24,7 @@ MinScore = Annotated[
     float | None,
     Parameter(
         help="An event whose best score is lower is `unsure`. By default the bundle's own.",
-        validator=validators.Number(gte=0, lte=1),
+        validator=_check_probability,
     ),
 ]
 Check = Annotated[

@@ -1,31 +1,18 @@
-"""What a person sees on a terminal. Users' text is shown as text, never as markup or escape codes."""
+"""Tables for a person to read. Users' text in them is never taken for markup."""
 
-import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 
-from rich import box, progress
+from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
 from fenlei.documents import Document
 from fenlei.events import Event
-from fenlei_trainer.progress import Progress, Step
+from fenlei_cli.plain_text import plain
 
-_CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]+")
 _PREVIEW = 200
-
-
-def harmless(text: str) -> str:
-    """With nothing in it that a terminal would obey, but for line breaks."""
-    return _CONTROLS.sub(" ", text)
-
-
-def plain(text: str) -> str:
-    """One harmless line."""
-    return " ".join(harmless(text).split())
 
 
 def console(*, errors: bool = False) -> Console:
@@ -44,17 +31,6 @@ def table(*columns: str | Column, rows: Iterable[Sequence[str | Text]], title: s
 
 def number(header: str) -> Column:
     return Column(header, justify="right", no_wrap=True)
-
-
-@contextmanager
-def progress_bars() -> Iterator[Progress]:
-    columns = (progress.TextColumn("{task.description}"), progress.BarColumn(), progress.TimeElapsedColumn())
-    with progress.Progress(*columns, console=console(errors=True), redirect_stdout=False) as bars:
-
-        def track(steps: Iterable[Step], description: str, total: int) -> Iterable[Step]:
-            return bars.track(steps, total, description=description)
-
-        yield track
 
 
 def print_events(documents: Sequence[Document], events: Sequence[Event]) -> None:

@@ -1,17 +1,21 @@
 """What `fenlei train` prints at the end, and `fenlei inspect` repeats in part."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from rich.table import Column
 
-from fenlei.bundle import Bundle
-from fenlei_cli.terminal import console, number, plain, table
-from fenlei_trainer.desk.trial import Record
+from fenlei_cli.plain_text import plain
+from fenlei_cli.terminal import console, number, table
+
+if TYPE_CHECKING:
+    from fenlei.bundle import Bundle
+    from fenlei_trainer.desk.trial import Record
 
 _SHOWN_RULES = 200
 
 
-def print_validation(bundle: Bundle) -> None:
+def print_validation(bundle: "Bundle") -> None:
     rows = (
         (
             "Labels" if name == "labels" else f"Method {name} alone",
@@ -29,7 +33,7 @@ def print_problems(problems: Sequence[str], suspects: int, *, written: bool) -> 
         print(f"Documents that look mislabelled: {suspects:,}. --mislabelled FILE lists them.")
 
 
-def print_records(records: Sequence[Record]) -> None:
+def print_records(records: Sequence["Record"]) -> None:
     """The rules that most often go against the corpus come first."""
     ordered = sorted(records, key=lambda record: (record.agreed - record.matched, -record.matched))
     rows = (

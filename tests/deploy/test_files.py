@@ -10,7 +10,7 @@ import yaml
 
 from devtools import dashboards
 from devtools.programs import KAFKA_POM
-from fenlei_cli.main import app
+from fenlei_cli.main import make_app
 from fenlei_worker.catalogue import METRICS
 from fenlei_worker.process import STOP_SECONDS
 from fenlei_worker.settings import INPUT_TOPIC
@@ -29,7 +29,7 @@ def manifests():
 
 
 def variables_of(command):
-    arguments = app[command].assemble_argument_collection()
+    arguments = make_app()[command].assemble_argument_collection()
     names = (name for argument in arguments for name in argument.names if name.startswith("--"))
     return {f"FENLEI_{name[2:].upper().replace('-', '_')}" for name in names}
 
@@ -85,7 +85,9 @@ def test_the_broker_is_the_release_that_the_tests_run():
 def test_prometheus_looks_for_workers_where_they_listen():
     (job,) = load("prometheus/prometheus.yml")["scrape_configs"]
     (discovery,) = job["dns_sd_configs"]
-    _, defaults, _ = app.parse_args([*services()[discovery["names"][0]]["command"][1:], "--model=news"])
+    _, defaults, _ = make_app().parse_args(
+        [*services()[discovery["names"][0]]["command"][1:], "--model=news"]
+    )
     defaults.apply_defaults()
     assert discovery["port"] == defaults.arguments["metrics_port"]
     assert "FENLEI_METRICS_HOST=0.0.0.0" in DOCKERFILE

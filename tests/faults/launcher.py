@@ -12,7 +12,13 @@ from importlib import import_module
 from pathlib import Path
 
 RIGGED_WORKER = str(Path(__file__).with_name("rigged_worker.py"))
-IMPORTS = ["fenlei_cli.main", "fenlei_worker.process", "fenlei_worker.clients.librdkafka.client", "kafka"]
+IMPORTS = [
+    "fenlei_cli.commands.worker",
+    "fenlei.registry.connection",
+    "fenlei_worker.process",
+    "fenlei_worker.clients.librdkafka.client",
+    "kafka",
+]
 
 
 class Launcher:

@@ -11,7 +11,7 @@ from fenlei.category_topics import category_topics
 from fenlei.defaults import OUTPUT_TOPIC
 from fenlei.errors import UsageError
 from fenlei.taxonomy import Node, Taxonomy
-from fenlei_cli.main import app, main
+from fenlei_cli.main import main, make_app
 from fenlei_worker.labelling import Labeller
 from fenlei_worker.records import wire_size
 from fenlei_worker.routing import Routes
@@ -114,7 +114,7 @@ def test_mistakes_in_options(option, message, capsys):
 
 def test_routes_in_a_variable_may_have_spaces_in_their_paths(monkeypatch):
     monkeypatch.setenv("FENLEI_ROUTE", "arts and culture=arts  体育/足球=football")
-    assert app.parse_args(["worker", "--model=m"])[1].arguments["route"] == (
+    assert make_app().parse_args(["worker", "--model=m"])[1].arguments["route"] == (
         "arts and culture=arts",
         "体育/足球=football",
     )

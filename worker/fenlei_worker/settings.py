@@ -43,8 +43,6 @@ class Settings:
             check_name("topic", topic)
         if self.instance_id is not None:
             check_name("instance id", self.instance_id)
-        if self.min_score is not None and not 0 <= self.min_score <= 1:
-            raise UsageError(f"--min-score is a probability, from 0 to 1; not {self.min_score}.")
         options: dict[str, str] = {}
         for option, topic in self._outputs():
             if topic in self.input_topics:

@@ -6,19 +6,19 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from os import cpu_count
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
 from fenlei.defaults import DEFAULT_REDIS_URL
 from fenlei.documents import Document
 from fenlei.errors import UsageError
-from fenlei.loading import load
-from fenlei.model import Labelled
-from fenlei_cli.corpus_options import CorpusOptions, notify
+from fenlei_cli.corpus_options import CorpusOptions
 from fenlei_cli.options import MinScore, ModelName, RedisUrl
-from fenlei_cli.terminal import print_events
-from fenlei_trainer.corpus import read_documents
+from fenlei_cli.plain_text import notify
+
+if TYPE_CHECKING:
+    from fenlei.model import Labelled
 
 _BATCH_DOCUMENTS, _BATCH_CHARACTERS = 4000, 1 << 20
 _MOST_THREADS = 4  # more would wait for the reader
@@ -45,6 +45,9 @@ def classify(
     json
         Print events on a terminal too.
     """
+    from fenlei.loading import load
+    from fenlei_trainer.corpus import read_documents
+
     if text is not None and file is not None:
         raise UsageError("Give a file or --text, not both.")
     if text is None and file is None and sys.stdin.isatty():
@@ -54,6 +57,8 @@ def classify(
     documents = in_file if text is None else [Document("1", text=text)]
     for batch, labelled in _in_threads(lambda batch: loaded.label(batch, min_score), _batches(documents)):
         if sys.stdout.isatty() and not json:
+            from fenlei_cli.terminal import print_events
+
             print_events(batch, labelled.decode())
         else:
             sys.stdout.buffer.write(labelled.lines)
@@ -61,11 +66,11 @@ def classify(
 
 
 def _in_threads(
-    label: Callable[[list[Document]], Labelled], batches: Iterable[list[Document]]
-) -> Iterator[tuple[list[Document], Labelled]]:
+    label: Callable[[list[Document]], "Labelled"], batches: Iterable[list[Document]]
+) -> Iterator[tuple[list[Document], "Labelled"]]:
     """In order, with few batches in hand. The kernels run on other cores while this thread reads."""
     cores = min(cpu_count() or 1, _MOST_THREADS)
-    waiting = deque[tuple[list[Document], Future[Labelled]]]()
+    waiting = deque[tuple[list[Document], Future["Labelled"]]]()
     with ThreadPoolExecutor(cores) as threads:
         try:
             for batch in batches:

@@ -2,19 +2,20 @@
 
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from fenlei.defaults import DEFAULT_REDIS_URL
 from fenlei.errors import UsageError
-from fenlei.loading import load, names_a_file
-from fenlei_cli.corpus_options import CorpusOptions, notify
+from fenlei_cli.corpus_options import CorpusOptions
 from fenlei_cli.files import check_writable, write_whole
 from fenlei_cli.options import ModelName, RedisUrl
-from fenlei_cli.terminal import console, number, plain, table
-from fenlei_trainer import evaluation
-from fenlei_trainer.corpus import read_corpus
-from fenlei_trainer.report import render
+from fenlei_cli.plain_text import notify
+from fenlei_cli.terminal import console, number, table
+
+if TYPE_CHECKING:
+    from fenlei_trainer.evaluation import Evaluation
 
 
 def evaluate(
@@ -37,6 +38,11 @@ def evaluate(
     report
         Also write a page for a browser, such as `report.html`. It quotes the documents with the worst errors.
     """
+    from fenlei.loading import load, names_a_file
+    from fenlei_trainer.corpus import read_corpus
+    from fenlei_trainer.evaluation import score_events
+    from fenlei_trainer.report import render
+
     if report is not None:
         bundle = Path(model) if names_a_file(model) else None
         names = reading.label_names if reading else None
@@ -44,13 +50,10 @@ def evaluate(
     loaded = load(model, redis_url)
     examples = read_corpus([corpus], reading, notify, taxonomy=loaded.taxonomy, strict=False)
     events = loaded.label([example.document for example in examples]).decode()
-    result = evaluation.score_events(loaded, examples, events)
+    result = score_events(loaded, examples, events)
     if result.unknown_labels:
-        shown = plain(", ".join(result.unknown_labels[:5]))
-        count = len(result.unknown_labels)
-        print(
-            f"The model lacks {count} of the corpus's labels, which count as missed: {shown}", file=sys.stderr
-        )
+        count, shown = len(result.unknown_labels), ", ".join(result.unknown_labels[:5])
+        notify(f"The model lacks {count} of the corpus's labels, which count as missed: {shown}")
     if report is not None:
         write_whole(report, render(loaded, examples, events, result, corpus.name))
         notify(f"Wrote the report to {report}.")
@@ -71,7 +74,7 @@ def _check_report(report: Path, inputs: dict[str, Path | None]) -> None:
             raise UsageError(f"--report {report} is inside the {role}; name a file in another folder.")
 
 
-def _print(result: evaluation.Evaluation) -> None:
+def _print(result: "Evaluation") -> None:
     by_label = (
         (
             path,

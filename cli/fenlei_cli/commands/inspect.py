@@ -3,18 +3,19 @@
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 from cyclopts import Parameter, validators
 from rich.table import Column
 
-from fenlei import inspection
 from fenlei.defaults import DEFAULT_REDIS_URL, OUTPUT_TOPIC
-from fenlei.loading import load
 from fenlei_cli.options import ModelName, RedisUrl
 from fenlei_cli.terminal import console, number, table
 from fenlei_cli.training_summary import print_validation
+
+if TYPE_CHECKING:
+    from fenlei.inspection import RuleView
 
 
 def inspect(
@@ -36,6 +37,9 @@ def inspect(
     output_topic
         The workers' output topic, after which the categories' topics are named.
     """
+    from fenlei import inspection
+    from fenlei.loading import load
+
     loaded = load(model, redis_url)
     found = inspection.inspect(loaded, output_topic)
     if json:
@@ -69,7 +73,7 @@ def inspect(
         show("Editors' rule", rows=((rule,) for rule in found.editor_rules))
 
 
-def _best_rules(rules: list[inspection.RuleView], per_class: int) -> Iterator[tuple[str, ...]]:
+def _best_rules(rules: list["RuleView"], per_class: int) -> Iterator[tuple[str, ...]]:
     seen = Counter[str]()
     for rule in sorted(rules, key=lambda rule: rule.path):
         seen[rule.path] += 1

@@ -14,7 +14,8 @@ from fenlei.registry import Index, Move, Reference, Registry
 from fenlei_cli.corpus_options import CorpusOptions
 from fenlei_cli.files import check_writable, write_whole
 from fenlei_cli.options import Check, Force, RedisUrl
-from fenlei_cli.terminal import console, number, plain, table
+from fenlei_cli.plain_text import plain
+from fenlei_cli.terminal import console, number, table
 
 Name = Annotated[str, Parameter(help="A model's name, such as `news`.")]
 Version = Annotated[str, Parameter(help="A version in the registry: `news@3`, `news@shadow`, or `news`.")]
@@ -73,7 +74,7 @@ def promote(
     redis_url: RedisUrl = DEFAULT_REDIS_URL,
 ) -> None:
     """Point `live`, or another alias, at a version."""
-    from fenlei_cli.gate import Gate  # The other subcommands load no model, and start sooner without it.
+    from fenlei_cli.gate import Gate
 
     with Registry(redis_url) as registry:
         entry = registry.resolve(Reference.parse(model))

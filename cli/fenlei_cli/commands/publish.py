@@ -6,7 +6,6 @@ from fenlei.defaults import DEFAULT_REDIS_URL, LIVE_ALIAS
 from fenlei.errors import BundleError, UsageError
 from fenlei.registry import Registry
 from fenlei_cli.corpus_options import CorpusOptions
-from fenlei_cli.gate import Gate
 from fenlei_cli.options import Check, Force, RedisUrl
 
 
@@ -49,6 +48,8 @@ def publish_bundle(
     reading: CorpusOptions | None = None,
 ) -> None:
     """Publish bytes that pass the gate, and print the version that they became."""
+    from fenlei_cli.gate import Gate
+
     with Registry(redis_url) as registry:
         gate = Gate(registry, name, alias, check, force, reading)
         try:

@@ -6,10 +6,10 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from fenlei_cli.corpus_options import CorpusOptions, notify
+from fenlei_cli.corpus_options import CorpusOptions
 from fenlei_cli.kafka_options import KafkaOptions
 from fenlei_cli.logs import start_logging
-from fenlei_trainer.corpus import read_documents
+from fenlei_cli.plain_text import notify
 from fenlei_worker.settings import INPUT_TOPIC
 
 
@@ -29,6 +29,7 @@ def send(
     topic
         Created if it is missing.
     """
+    from fenlei_trainer.corpus import read_documents
     from fenlei_worker.feeds import send_documents
 
     # A failure ends the command with one message, which the clients' logs would bury.

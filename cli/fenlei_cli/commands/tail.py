@@ -12,7 +12,7 @@ from fenlei.defaults import OUTPUT_TOPIC
 from fenlei.events import Event
 from fenlei_cli.kafka_options import KafkaOptions
 from fenlei_cli.logs import start_logging
-from fenlei_cli.terminal import plain
+from fenlei_cli.plain_text import plain
 from fenlei_worker.dead_letters import DETAIL, ERROR, SOURCE
 from fenlei_worker.feeds import follow
 from fenlei_worker.records import Headers

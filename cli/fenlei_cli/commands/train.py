@@ -1,60 +1,31 @@
 """`fenlei train`."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import msgspec
-from cyclopts import Parameter, validators
+from cyclopts import Parameter
 
-from fenlei.bundle import Bundle
 from fenlei.defaults import DEFAULT_REDIS_URL
 from fenlei.errors import UsageError
-from fenlei.loading import load
-from fenlei.methods.prototypes import Deciding
 from fenlei.registry import Reference
-from fenlei.taxonomy import Taxonomy
 from fenlei_cli.commands.publish import publish_bundle
-from fenlei_cli.corpus_options import CorpusOptions, TrainingFiles, notify
+from fenlei_cli.corpus_options import CorpusOptions
 from fenlei_cli.files import check_writable, write_whole
 from fenlei_cli.options import Check, Force, RedisUrl
-from fenlei_cli.terminal import plain, progress_bars
+from fenlei_cli.plain_text import notify, plain
+from fenlei_cli.progress import progress_bars
+from fenlei_cli.training_options import Fitting, TrainingFiles
 from fenlei_cli.training_summary import print_problems, print_records, print_validation
-from fenlei_trainer.corpus import Example, read_corpus
-from fenlei_trainer.desk.attach import attach_rules
 from fenlei_trainer.desk.rules_file import read_rules
-from fenlei_trainer.desk.trial import try_rules
-from fenlei_trainer.options import Mining, Options, Strategy, Support
+from fenlei_trainer.options import Options
 
-
-@Parameter(name="*", group="Fitting")
-@dataclass(frozen=True, kw_only=True)
-class Fitting:
-    """The seed, and the papers' variants.
-
-    Parameters
-    ----------
-    seed
-        The same documents, options and seed give the same bundle.
-    hierarchy
-        How the nodes' classifiers give that method's paths.
-    mining
-        Prototypes by k-means, or the densest documents.
-    deciding
-        By a class's mean similarity, its nearest prototype, or a vote. By default, what validates best.
-    support
-        How rough-set rules are ranked. By default `confidence`, or `improved` with --as-published.
-    as_published
-        Keep each method to its paper, without our additions. For comparison: it is less accurate.
-    """
-
-    seed: Annotated[int, Parameter(validator=validators.Number(gte=0, lt=2**63))] = 0
-    hierarchy: Strategy = "bottom-up"
-    mining: Mining = "km"
-    deciding: Deciding | None = None
-    support: Support | None = None
-    as_published: bool = False
+if TYPE_CHECKING:
+    from fenlei.bundle import Bundle
+    from fenlei.taxonomy import Taxonomy
+    from fenlei_trainer.corpus import Example
 
 
 def train(
@@ -88,6 +59,12 @@ def train(
     publish
         Also store the bundle in the registry under this name, as its `live` version.
     """
+    from fenlei.loading import load
+    from fenlei.taxonomy import Taxonomy
+    from fenlei_trainer.corpus import read_corpus
+    from fenlei_trainer.desk.attach import attach_rules
+    from fenlei_trainer.desk.trial import try_rules
+
     files, fitting = files or TrainingFiles(), fitting or Fitting()
     if base is None and not corpus:
         raise UsageError("Name at least one corpus file: fenlei train CORPUS -o FILE.")
@@ -144,15 +121,13 @@ def _check_outputs(
 
 
 def _fit(
-    examples: list[Example],
-    taxonomy: Taxonomy | None,
+    examples: list["Example"],
+    taxonomy: "Taxonomy | None",
     files: TrainingFiles,
     options: Options,
     suspects: Path | None,
-) -> Bundle:
-    from fenlei_trainer.training import (
-        train_and_audit,
-    )  # scikit-learn is slow to import, and --from needs none
+) -> "Bundle":
+    from fenlei_trainer.training import train_and_audit
 
     words = {"phrases": files.read_phrases(), "stopwords": files.read_stopwords()}
     with progress_bars() as progress:

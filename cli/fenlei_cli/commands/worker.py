@@ -10,7 +10,7 @@ from fenlei.defaults import DEFAULT_REDIS_URL, OUTPUT_TOPIC
 from fenlei.errors import UsageError
 from fenlei_cli.kafka_options import KafkaOptions
 from fenlei_cli.logs import start_logging
-from fenlei_cli.options import RedisUrl
+from fenlei_cli.options import MinScore, RedisUrl
 from fenlei_worker.clients.interface import EARLIEST, LATEST
 from fenlei_worker.settings import DEAD_LETTER_TOPIC, GROUP, INPUT_TOPIC, Delivery, Settings
 
@@ -36,7 +36,7 @@ def worker(
     id_field: str | None = None,
     title_field: str | None = None,
     text_field: str | None = None,
-    min_score: float | None = None,
+    min_score: MinScore = None,
     shadow: str | None = None,
     start_from: str = "earliest",
     delivery: Delivery = "exactly-once",
@@ -75,8 +75,6 @@ def worker(
         The title's field, likewise.
     text_field
         The text's field, likewise.
-    min_score
-        An event whose best score is lower is `unsure`. By default the bundle's own.
     shadow
         A candidate model, such as `news@shadow`, whose agreement on a sample becomes a metric.
     start_from

@@ -1,9 +1,9 @@
 """Versions of models in Redis, and the aliases that workers follow."""
 
-from fenlei.registry.connection import RegistryUnavailable
-from fenlei.registry.layout import Entry, Index, ModelNotFound, Move
+from fenlei.registry.errors import LiveMoved, ModelNotFound, RegistryUnavailable
+from fenlei.registry.layout import Entry, Index, Move
 from fenlei.registry.reference import Reference
-from fenlei.registry.store import LiveMoved, Registry
+from fenlei.registry.store import Registry
 
 __all__ = [
     "Entry",

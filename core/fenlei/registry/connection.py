@@ -14,15 +14,12 @@ from redis.exceptions import NoPermissionError
 from redis.retry import Retry
 
 from fenlei.errors import FenleiError, UsageError
+from fenlei.registry.errors import RegistryUnavailable
 
 CONNECT_SECONDS = 2
 REPLY_SECONDS = 5
 # Errors quote the failed command, which may hold the password or a bundle's bytes.
 _QUOTED_COMMAND = re.compile(r"^Command # .* of pipeline caused error: |, with args beginning.*", re.DOTALL)
-
-
-class RegistryUnavailable(FenleiError):
-    """Redis is down, loading or out of reach. Trying later may succeed."""
 
 
 class Connection:

@@ -11,15 +11,12 @@ from typing import Self
 import msgspec
 from msgspec import Struct
 
-from fenlei.errors import BundleError, FenleiError, UsageError
+from fenlei.errors import BundleError, FenleiError
+from fenlei.registry.errors import ModelNotFound
 from fenlei.registry.reference import Reference
 
 FORMAT = 1
 STATE_PATTERN = "fenlei:{*}:state"
-
-
-class ModelNotFound(UsageError):
-    """The registry has no such name, version or alias."""
 
 
 class Keys:

@@ -5,8 +5,8 @@ from typing import Self
 
 from fenlei.defaults import DEFAULT_REDIS_URL
 from fenlei.errors import BundleError
-from fenlei.registry.connection import Connection
-from fenlei.registry.layout import STATE_PATTERN, Entry, Index, Keys, ModelNotFound, Move, decode_moves
+from fenlei.registry.errors import ModelNotFound
+from fenlei.registry.layout import STATE_PATTERN, Entry, Index, Keys, Move, decode_moves
 from fenlei.registry.reference import Reference
 
 
@@ -14,6 +14,9 @@ class Reader:
     """Treats bundles as opaque bytes, and runs nothing that it reads."""
 
     def __init__(self, url: str = DEFAULT_REDIS_URL) -> None:
+        # redis-py is slow to import, and a worker whose model is a file never gets here.
+        from fenlei.registry.connection import Connection
+
         self._connection = Connection(url)
 
     def names(self) -> list[str]:

@@ -11,12 +11,12 @@ import msgspec
 
 from fenlei.defaults import LIVE_ALIAS
 from fenlei.errors import BundleError, FenleiError, UsageError
+from fenlei.registry.errors import LiveMoved, ModelNotFound
 from fenlei.registry.layout import (
     FORMAT,
     Entry,
     Index,
     Keys,
-    ModelNotFound,
     Move,
     decode_moves,
     rollback_target,
@@ -28,10 +28,6 @@ CHUNK_BYTES = 1024 * 1024
 UPLOAD_SECONDS = 300
 
 Result = TypeVar("Result")
-
-
-class LiveMoved(FenleiError):
-    """`live` is no longer the version that the change was judged against. Nothing was changed."""
 
 
 class Registry(Reader):

@@ -2,6 +2,6 @@
 
 from fenlei_trainer.corpus.examples import Example, read_corpus, resolve_labels
 from fenlei_trainer.corpus.formats import read_documents
-from fenlei_trainer.corpus.reading import Reading
+from fenlei_trainer.options import Reading
 
 __all__ = ["Example", "Reading", "read_corpus", "read_documents", "resolve_labels"]

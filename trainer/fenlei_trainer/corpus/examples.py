@@ -13,7 +13,8 @@ from fenlei_trainer.corpus.corrections import replaced
 from fenlei_trainer.corpus.formats import read_rows
 from fenlei_trainer.corpus.label_fields import Written, written_labels
 from fenlei_trainer.corpus.label_paths import LabelPaths
-from fenlei_trainer.corpus.reading import Notify, Reading, Row, Run, ignore, place
+from fenlei_trainer.corpus.reading import Notify, Row, Run, ignore, place
+from fenlei_trainer.options import Reading
 
 
 class Example(Struct):

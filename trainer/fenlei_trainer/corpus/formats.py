@@ -10,11 +10,12 @@ from fenlei.documents import Document
 from fenlei_trainer.corpus.fasttext_rows import fasttext_rows, is_fasttext
 from fenlei_trainer.corpus.folder_rows import folder_rows, member_source
 from fenlei_trainer.corpus.json_rows import json_rows
-from fenlei_trainer.corpus.reading import Notify, Reading, Row, Run, ignore
+from fenlei_trainer.corpus.reading import Notify, Row, Run, ignore
 from fenlei_trainer.corpus.table_rows import table_rows
 from fenlei_trainer.files.sources import Source, open_source, readable
 from fenlei_trainer.files.tables import is_workbook
 from fenlei_trainer.files.trees import archive_members, folder_members, is_archive
+from fenlei_trainer.options import Reading
 
 # A record's start. One bad line may stand before it.
 _JSON = re.compile(r'\s*(\{|\[\s*([{\]]|$))|.*\s+\{"')

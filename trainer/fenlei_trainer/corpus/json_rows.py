@@ -11,8 +11,9 @@ from fenlei.documents import MAX_DOCUMENT_BYTES, Decoder, parse_json
 from fenlei.documents.fields import TEXT_NAMES, TITLE_NAMES
 from fenlei.errors import DocumentError, UsageError
 from fenlei_trainer.corpus.names import keys_for
-from fenlei_trainer.corpus.reading import Reading, Row, Run
+from fenlei_trainer.corpus.reading import Row, Run
 from fenlei_trainer.files.sources import HEAD_BYTES, Source
+from fenlei_trainer.options import Reading
 
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _NOT_LINES = re.compile(r"\s*(\[|\{[ \t]*[\r\n])")

@@ -7,7 +7,8 @@ from fenlei.errors import UsageError
 from fenlei.taxonomy import escape
 from fenlei_trainer.corpus.json_rows import parse_object
 from fenlei_trainer.corpus.names import is_column_name, label_keys, spelling
-from fenlei_trainer.corpus.reading import Reading, Row
+from fenlei_trainer.corpus.reading import Row
+from fenlei_trainer.options import Reading
 
 Written = str | tuple[str, ...]  # a cell, which may hold several labels, or labels that came apart
 

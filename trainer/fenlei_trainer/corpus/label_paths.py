@@ -10,8 +10,8 @@ from fenlei.errors import UsageError
 from fenlei.taxonomy import Taxonomy, escape
 from fenlei_trainer.corpus.label_cells import LabelCells
 from fenlei_trainer.corpus.label_fields import Written
-from fenlei_trainer.corpus.reading import Reading
 from fenlei_trainer.files import read_lines
+from fenlei_trainer.options import Reading
 
 _LEVELS = re.compile("##| > ")
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from fenlei.documents.fields import TEXT_NAMES, TITLE_NAMES
 from fenlei.errors import UsageError
-from fenlei_trainer.corpus.reading import Reading
+from fenlei_trainer.options import Reading
 
 # After the names that messages use come those that only corpora do.
 _ROLES = {

@@ -1,38 +1,20 @@
-"""How a user asks for files to be read, and what every format's reader gives."""
+"""What every format's reader gives, and what it does with a bad row."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
 from fenlei.documents import Document
 from fenlei.errors import UsageError
+from fenlei_trainer.options import Reading
 
 Notify = Callable[[str], None]
 
 
 def ignore(note: str) -> None:
     """The `Notify` of a caller that shows nothing."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Reading:
-    """Each field is the option of that name, and is worked out from the file where it is not given."""
-
-    encoding: str | None = None
-    delimiter: str | None = None
-    columns: str | None = None
-    sheet: str | None = None
-    id_field: str | None = None
-    title_field: str | None = None
-    text_field: str | None = None
-    label_field: str | None = None
-    label_separator: str | None = None
-    label_names: Path | None = None
-    skip_invalid: bool = False
 
 
 class Row(Struct, gc=False):

@@ -9,10 +9,11 @@ from fenlei.documents import Decoder
 from fenlei.errors import UsageError
 from fenlei_trainer.corpus import headerless
 from fenlei_trainer.corpus.names import is_column_name, keys_for, label_keys
-from fenlei_trainer.corpus.reading import Reading, Row, Run
+from fenlei_trainer.corpus.reading import Row, Run
 from fenlei_trainer.files.delimited import Cells
 from fenlei_trainer.files.sources import Source, located
 from fenlei_trainer.files.tables import delimited_table, header_delimiter, is_workbook, workbook_table
+from fenlei_trainer.options import Reading
 
 
 class _Layout(NamedTuple):

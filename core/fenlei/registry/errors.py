@@ -1,0 +1,15 @@
+"""The registry's errors that callers tell apart."""
+
+from fenlei.errors import FenleiError, UsageError
+
+
+class ModelNotFound(UsageError):
+    """The registry has no such name, version or alias."""
+
+
+class RegistryUnavailable(FenleiError):
+    """Redis is down, loading or out of reach. Trying later may succeed."""
+
+
+class LiveMoved(FenleiError):
+    """`live` is no longer the version that the change was judged against. Nothing was changed."""
