@@ -8,13 +8,15 @@ trains a vector register of them, in a thread that holds no lock and shares no r
 import numpy as np
 
 from fenlei.arrays import Floats, Indexes
-from fenlei.jit import inline, kernel
+from fenlei.jit import inline, kernel, prefetch
 from fenlei.lanes import LANES, add_product, add_scaled, zero_rows
 from fenlei.text.counts import Block
 
 _MOST_PASSES = 200
 _PASSES_PER_FULL_PASS = 3
 _FAR = 0.15  # how far beyond the margin a document must lie to be left out of the short passes
+_AHEAD = 48
+_FETCHED_TERMS = 256  # past these, the processor sees that a document is read straight through
 
 
 def fit_svms(
@@ -50,6 +52,7 @@ def _measure(
 ) -> None:
     for row in rows:
         for index in range(offsets[row], offsets[row + 1]):
+            prefetch(stretch, terms[np.uint32(min(index + _AHEAD, terms.size - 1))])
             add_scaled(out, row, stretch, terms[index], values[index] * values[index])
 
 
@@ -65,12 +68,20 @@ def _descend(
     near: np.ndarray,
     work: Floats,
 ) -> float:
-    """One pass. Returns the largest violation of the optimality conditions that it met."""
+    """One pass. Returns the largest violation of the optimality conditions that it met.
+
+    It waits for memory more than it computes, so each step starts to fetch what a later one reads.
+    """
     signs, slack, curvature, stretch = problem
-    worst = np.float32(0)
-    for row in order:
+    worst, end = np.float32(0), order.size - 1
+    for place in range(order.size):
+        row, following, later = order[place], order[min(place + 1, end)], order[min(place + 2, end)]
+        prefetch(offsets, order[min(place + 4, end)])
+        _fetch(terms, values, offsets[later], offsets[later + 1])
+        for by_document in (signs, slack, curvature, duals):
+            prefetch(by_document, later)
         first, last = offsets[row], offsets[row + 1]
-        _margins(terms[first:last], values[first:last], weights, work)
+        _margins(terms[first:last], values[first:last], weights, stretch, work)
         moved, near[row] = False, False
         for lane in range(LANES):
             dual = duals[row, lane]
@@ -81,15 +92,25 @@ def _descend(
             moved |= work[0, lane] != 0
             near[row] |= (dual > 0) | (gradient < _FAR)
         if moved:
+            gap = np.int64(offsets[following]) - first
             for index in range(first, last):
+                prefetch(weights, terms[np.uint32(min(np.int64(index) + gap, terms.size - 1))])
                 add_product(weights, terms[index], work, 0, stretch, terms[index], values[index])
     return float(worst)
 
 
 @inline
-def _margins(terms: Indexes, values: Floats, weights: Floats, work: Floats) -> None:
+def _fetch(terms: Indexes, values: Floats, first: int, last: int) -> None:
+    for index in range(first, min(last, first + _FETCHED_TERMS), LANES):
+        prefetch(terms, index)
+        prefetch(values, index)
+
+
+@inline
+def _margins(terms: Indexes, values: Floats, weights: Floats, stretch: Floats, work: Floats) -> None:
     """Into work[0]. Two running sums, so that an addition need not wait for the one before."""
     work[:] = 0
     for index in range(terms.size):
+        prefetch(stretch, terms[index])
         add_scaled(work, index & 1, weights, terms[index], values[index])
     add_scaled(work, 0, work, 1, np.float32(1))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from joblib import Parallel, delayed
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import csc_array, csr_array, hstack
 
 from fenlei.arrays import Flags, Floats, Indexes
 from fenlei.lanes import LANES, zero_rows
@@ -13,6 +13,7 @@ from fenlei.methods.hierarchy import NEVER, Hierarchy, Selection, select
 from fenlei.taxonomy import Taxonomy
 from fenlei_trainer.features import Features, block_of
 from fenlei_trainer.labels import Truth, with_ancestors
+from fenlei_trainer.methods.naive_bayes import naive_bayes_stretch
 from fenlei_trainer.options import Options
 from fenlei_trainer.pruning import pack
 from fenlei_trainer.svm import fit_svms
@@ -29,7 +30,6 @@ RECIPES = (Recipe(1.0, 1.0, 1.0), Recipe(0.3, 1.0, 1.0), Recipe(1.0, 2.0, 0.6))
 
 _SMALLEST_WEIGHT = 0.01
 _BALANCE = 0.25  # 0 weighs documents equally, and 1 weighs a node's two sides equally
-_LEAST_STRETCH = 0.25
 # The last is beyond any margin, which leaves the one best path.
 _THRESHOLDS = (0.0, -0.15, -0.3, 0.2, -NEVER)
 
@@ -49,12 +49,12 @@ class HierarchyFitter:
     def fit(self, rows: Indexes, recipe: Recipe) -> Hierarchy:
         used = np.zeros(self._positives.shape[0], np.float32)
         used[rows] = 1
-        frequencies = (used @ self._holders)[:, None]
+        frequencies = (used @ self._holders)[:-1]
         fitted = Parallel(n_jobs=-1, prefer="threads")(
             delayed(self._fit_group)(rows, used, frequencies, first, recipe)
             for first in range(0, self._positives.shape[1], LANES)
         )
-        weights = hstack([weights for weights, _ in fitted], format="csr")
+        weights = hstack([weights for weights, _ in fitted], format="csc").tocsr()
         bias = np.concatenate([bias for _, bias in fitted])
         return Hierarchy(
             pack(weights[: self._words]), pack(weights[self._words :]), bias, Selection(0, 0.0, False)
@@ -62,35 +62,30 @@ class HierarchyFitter:
 
     def _fit_group(
         self, rows: Indexes, used: Floats, frequencies: Floats, first: int, recipe: Recipe
-    ) -> tuple[csr_array, Floats]:
+    ) -> tuple[csc_array, Floats]:
         group = self._positives[:, first : first + LANES]
         width = group.shape[1]
         positives = zero_rows(len(used))
         positives[:, :width] = group.toarray() * used[:, None]
         sizes = positives.sum(axis=0)
-        costs, stretch = np.ones_like(positives), zero_rows(len(frequencies))
-        stretch += 1
-        if not self._options.as_published:
+        costs = np.ones_like(positives)
+        if self._options.as_published:
+            stretch = zero_rows(frequencies.size + 1)
+            stretch += 1
+        else:
             odds = np.maximum((rows.size - sizes) / np.maximum(sizes, 1), 1)
             costs += positives * (odds**_BALANCE - 1)
-            inside = (csr_array(positives.T) @ self._holders).T.toarray(order="C")
-            stretch[:-1] = _naive_bayes_stretch(inside[:-1], frequencies[:-1], recipe.sharpness)
+            stretch = naive_bayes_stretch(self._documents, positives, frequencies, recipe.sharpness)
             stretch[self._words : -1] *= recipe.grams**2
         weights = fit_svms(
             self._documents, rows, 2 * positives - 1, recipe.cost * costs, stretch, self._options.seed
         )
-        weights, trained = weights[:, :width], sizes[:width] > 0
-        kept = weights[:-1] * ((np.abs(weights[:-1]) >= _SMALLEST_WEIGHT) & trained)
-        return csr_array(kept), np.where(trained, weights[-1], np.float32(NEVER))
-
-
-def _naive_bayes_stretch(inside: Floats, frequencies: Floats, sharpness: float) -> Floats:
-    """A term may weigh more the more its share differs inside and outside a node, as in naive Bayes."""
-    inside, outside = inside + 1, frequencies - inside + 1
-    stretch = np.abs(np.log(inside / outside * (outside.sum(axis=0) / inside.sum(axis=0)))) + _LEAST_STRETCH
-    stretch **= sharpness
-    mean = ((stretch * frequencies).sum(axis=0) + 1) / (frequencies.sum() + 1)
-    return np.asarray(stretch / mean)
+        large = (weights[:-1] >= _SMALLEST_WEIGHT) | (weights[:-1] <= -_SMALLEST_WEIGHT)
+        terms, lanes = np.divmod(np.flatnonzero(large), LANES)
+        trained = sizes > 0
+        terms, lanes = terms[trained[lanes]], lanes[trained[lanes]]
+        kept = csc_array((weights[terms, lanes], (terms, lanes)), (frequencies.size, width))
+        return kept, np.where(trained, weights[-1], np.float32(NEVER))[:width]
 
 
 def choose_selection(

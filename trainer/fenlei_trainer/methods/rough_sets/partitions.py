@@ -1,52 +1,58 @@
 """Groups of rows that some attributes cannot tell apart, updated in time proportional to one column."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.sparse import csr_array
 
-from fenlei.jit import kernel
+from fenlei.jit import inline, kernel
 
 
-class Columns:
+class Columns(NamedTuple):
     """Each attribute's rows and their values, ordered by value."""
 
-    def __init__(self, table: csr_array) -> None:
+    offsets: np.ndarray
+    rows: np.ndarray
+    values: np.ndarray
+
+    @classmethod
+    def of(cls, table: csr_array) -> "Columns":
         columns = table.tocsc()
-        self.shape, self._offsets = table.shape, columns.indptr.tolist()
         order = np.lexsort((columns.data, np.repeat(np.arange(table.shape[1]), np.diff(columns.indptr))))
-        self._rows, self._values = (
-            columns.indices[order].astype(np.int64),
-            columns.data[order].astype(np.int64),
+        return cls(
+            *(each.astype(np.int64) for each in (columns.indptr, columns.indices[order], columns.data[order]))
         )
 
-    def __getitem__(self, attribute: int) -> tuple[np.ndarray, np.ndarray]:
-        place = slice(self._offsets[attribute], self._offsets[attribute + 1])
-        return self._rows[place], self._values[place]
+    def column(self, attribute: int) -> tuple[np.ndarray, np.ndarray]:
+        place = slice(self.offsets[attribute], self.offsets[attribute + 1])
+        return self.rows[place], self.values[place]
 
 
 class Partition:
     def __init__(self, groups: np.ndarray) -> None:
-        self._groups = groups.astype(np.int64)
-        self._sizes = np.bincount(self._groups, minlength=len(groups))
-        self._unused = np.flatnonzero(self._sizes == 0).tolist()
-
-    def parted(self, rows: np.ndarray, values: np.ndarray) -> int:
-        """How many pairs of rows that share a group this column would part."""
-        return _parted(self._groups, self._sizes, rows, values)
+        self.groups = groups.astype(np.int64)
+        self.sizes = np.bincount(self.groups, minlength=len(groups))
+        self._unused = np.flatnonzero(self.sizes == 0).tolist()
 
     def split(self, rows: np.ndarray, values: np.ndarray) -> None:
         pieces, piece_of, sizes = np.unique(
-            self._groups[rows] << 8 | values, return_inverse=True, return_counts=True
+            self.groups[rows] << 8 | values, return_inverse=True, return_counts=True
         )
-        np.subtract.at(self._sizes, pieces >> 8, sizes)
+        np.subtract.at(self.sizes, pieces >> 8, sizes)
         touched = np.unique(pieces >> 8)
-        self._unused += touched[self._sizes[touched] == 0].tolist()
+        self._unused += touched[self.sizes[touched] == 0].tolist()
         numbers = np.array([self._unused.pop() for _ in pieces])
-        self._groups[rows], self._sizes[numbers] = numbers[piece_of], sizes
+        self.groups[rows], self.sizes[numbers] = numbers[piece_of], sizes
 
 
-@kernel
-def _parted(groups: np.ndarray, sizes: np.ndarray, rows: np.ndarray, values: np.ndarray) -> int:
-    """The rows of each value in turn leave their groups, and part from all that are still there."""
+@inline
+def parted(groups: np.ndarray, sizes: np.ndarray, columns: Columns, attribute: int) -> int:
+    """How many pairs of rows that share a group the attribute would part.
+
+    The rows of each value in turn leave their groups, and part from all that are still there.
+    """
+    start, end = columns.offsets[attribute], columns.offsets[attribute + 1]
+    rows, values = columns.rows[start:end], columns.values[start:end]
     pairs = first = 0
     for last in range(1, rows.size + 1):
         if last == rows.size or values[last] != values[first]:
@@ -65,7 +71,7 @@ class Indiscernible:
 
     def __init__(self, columns: Columns, attributes: list[int], decisions: np.ndarray) -> None:
         self._columns, self._decisions = columns, decisions
-        self._sums = np.zeros(columns.shape[0], np.uint64)
+        self._sums = np.zeros(len(decisions), np.uint64)
         for attribute in attributes:
             rows, numbers = self._numbers(attribute)
             self._sums[rows] += numbers
@@ -94,7 +100,7 @@ class Indiscernible:
         self._sort()
 
     def _numbers(self, attribute: int) -> tuple[np.ndarray, np.ndarray]:
-        rows, values = self._columns[attribute]
+        rows, values = self._columns.column(attribute)
         return rows, np.random.PCG64(attribute).random_raw(values.max(initial=0) + 1)[values]
 
     def _sort(self) -> None:
@@ -104,11 +110,18 @@ class Indiscernible:
 
 def _confusion(sums: np.ndarray, decisions: np.ndarray) -> tuple[int, int]:
     """Twice the pairs of alike rows of different classes, and the rows that are in such a pair."""
-    cells = sums + decisions.astype(np.uint64)
-    rivals = _copies(sums) - _copies(cells)
-    return int(rivals.sum()), int(np.count_nonzero(rivals))
+    # A decision is small beside the gaps between sums, so each group has the same places in both.
+    return _count_rivals(np.sort(sums), np.sort(sums + decisions.astype(np.uint64)))
 
 
-def _copies(keys: np.ndarray) -> np.ndarray:
-    ordered = np.sort(keys)
-    return np.asarray(ordered.searchsorted(keys, "right") - ordered.searchsorted(keys, "left"))
+@kernel
+def _count_rivals(sums: np.ndarray, cells: np.ndarray) -> tuple[int, int]:
+    pairs = rows = group = cell = 0
+    for end in range(1, sums.size + 1):
+        if end == sums.size or cells[end] != cells[cell]:
+            pairs, cell = pairs - (end - cell) ** 2, end
+        if end == sums.size or sums[end] != sums[group]:
+            pairs += (end - group) ** 2
+            rows += (end - group) * (cells[group] != cells[end - 1])
+            group = end
+    return pairs, rows

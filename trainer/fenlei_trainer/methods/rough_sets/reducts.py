@@ -1,12 +1,12 @@
 """Attribute reduction: few attributes that tell classes apart as well as the whole table does."""
 
-import heapq
 from collections.abc import Iterator
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from fenlei_trainer.methods.rough_sets.partitions import Columns, Indiscernible, Partition
+from fenlei.jit import kernel
+from fenlei_trainer.methods.rough_sets.partitions import Columns, Indiscernible, Partition, parted
 
 EXACT_ATTRIBUTES, EXACT_ROWS = 16, 1000
 
@@ -51,24 +51,15 @@ def exact_reduct(table: csr_array, decisions: np.ndarray) -> list[int]:
 
 def greedy_reduct(table: csr_array, decisions: np.ndarray) -> list[int]:
     """Adds the attribute that parts the most pairs still confused, then drops those that became spare."""
-    columns = Columns(table)
+    columns = Columns.of(table)
     blocks, cells = Partition(np.zeros_like(decisions)), Partition(decisions)
-
-    def gain(attribute: int) -> int:
-        return blocks.parted(*columns[attribute]) - cells.parted(*columns[attribute])
-
-    # A gain only ever falls, so one that is still the best after an update needs no others updated.
-    waiting = sorted((-gain(attribute), attribute) for attribute in range(table.shape[1]))
-    reduct = []
-    while waiting:
-        attribute = heapq.heappop(waiting)[1]
-        updated = (-gain(attribute), attribute)
-        if updated[0] and waiting and updated > waiting[0]:
-            heapq.heappush(waiting, updated)
-        elif updated[0]:
-            reduct.append(attribute)
-            blocks.split(*columns[attribute])
-            cells.split(*columns[attribute])
+    gains, reduct = np.full(table.shape[1], np.iinfo(np.int64).max), []
+    while (
+        attribute := _best_attribute(columns, blocks.groups, blocks.sizes, cells.groups, cells.sizes, gains)
+    ) >= 0:
+        reduct.append(attribute)
+        blocks.split(*columns.column(attribute))
+        cells.split(*columns.column(attribute))
 
     classes = Indiscernible(columns, reduct, decisions)
     for attribute in reduct[::-1]:
@@ -78,9 +69,29 @@ def greedy_reduct(table: csr_array, decisions: np.ndarray) -> list[int]:
     return sorted(reduct)
 
 
+@kernel
+def _best_attribute(
+    columns: Columns,
+    blocks: np.ndarray,
+    block_sizes: np.ndarray,
+    cells: np.ndarray,
+    cell_sizes: np.ndarray,
+    gains: np.ndarray,
+) -> int:
+    """-1 if none gains anything. A gain only ever falls, so most need no update."""
+    best, most = -1, 0
+    for attribute in range(gains.size):
+        if gains[attribute] > most:
+            pairs = parted(blocks, block_sizes, columns, attribute)
+            gains[attribute] = pairs - parted(cells, cell_sizes, columns, attribute)
+            if gains[attribute] > most:
+                best, most = attribute, gains[attribute]
+    return best
+
+
 def significance(table: csr_array, decisions: np.ndarray, reduct: list[int]) -> np.ndarray:
     """For each attribute, the share of rows that leave the positive region when it leaves the reduct."""
-    classes = Indiscernible(Columns(table), reduct, decisions)
+    classes = Indiscernible(Columns.of(table), reduct, decisions)
     falls = np.zeros(table.shape[1])
     falls[reduct] = [classes.cost_of_removing(attribute)[1] for attribute in reduct]
     return falls / max(len(decisions), 1)

@@ -1,0 +1,73 @@
+"""A term may weigh more in a node's SVM the more its share differs inside and outside the node.
+
+Each array is a whole vocabulary by 16 nodes, and there is one for every 16 nodes in every fit, so the
+steps work in place.
+"""
+
+import numpy as np
+
+from fenlei.arrays import Floats, Indexes
+from fenlei.jit import kernel
+from fenlei.lanes import LANES, add_scaled, zero_rows
+from fenlei.text.counts import Block
+
+_LEAST_STRETCH = 0.25
+
+
+def naive_bayes_stretch(documents: Block, positives: Floats, frequencies: Floats, sharpness: float) -> Floats:
+    """Of shape (term, LANES), with a mean of 1 over the documents' terms.
+
+    `positives` (0 or 1) has shape (document, LANES). `frequencies` counts the documents that hold each
+    term, but for the last, which is the constant and stays at 1.
+    """
+    whole = zero_rows(frequencies.size + 1)
+    _count(
+        documents.offsets,
+        documents.terms,
+        np.unique(np.flatnonzero(positives > 0) // LANES),
+        positives,
+        whole,
+    )
+    stretch = whole[:-1]
+    _odds(stretch, frequencies, zero_rows(2))
+    np.abs(np.log(stretch, out=stretch), out=stretch)
+    stretch += _LEAST_STRETCH
+    stretch **= sharpness
+    _normalise(stretch, frequencies, frequencies.sum(), zero_rows(1))
+    whole[-1] = 1
+    return whole
+
+
+@kernel
+def _count(offsets: Indexes, terms: Indexes, rows: np.ndarray, positives: Floats, counts: Floats) -> None:
+    for row in rows:
+        for term in terms[offsets[row] : offsets[row + 1]]:
+            add_scaled(counts, term, positives, row, np.float32(1))
+
+
+@kernel
+def _odds(counts: Floats, frequencies: Floats, totals: Floats) -> None:
+    """Each count inside a node becomes the term's smoothed share there, over its share outside."""
+    one, balance = np.float32(1), totals[0]
+    for term in range(frequencies.size):
+        for lane in range(counts.shape[1]):
+            inside, outside = counts[term, lane] + one, frequencies[term] - counts[term, lane] + one
+            totals[0, lane] += inside
+            totals[1, lane] += outside
+            counts[term, lane] = inside / outside
+    for lane in range(LANES):
+        balance[lane] = totals[1, lane] / totals[0, lane]
+    for term in range(frequencies.size):
+        for lane in range(counts.shape[1]):
+            counts[term, lane] *= balance[lane]
+
+
+@kernel
+def _normalise(stretch: Floats, frequencies: Floats, total: np.float32, means: Floats) -> None:
+    for term in range(frequencies.size):
+        add_scaled(means, 0, stretch, term, frequencies[term])
+    for lane in range(LANES):
+        means[0, lane] = (means[0, lane] + np.float32(1)) / (total + np.float32(1))
+    for term in range(frequencies.size):
+        for lane in range(stretch.shape[1]):
+            stretch[term, lane] /= means[0, lane]
