@@ -28,6 +28,9 @@ def cluster(tmp_path_factory):
         )
         for topic in ("guarded.in", "guarded.out", "guarded.dead"):
             cluster.create(topic)
+        for topic in ("guarded.letters", "guarded.returned"):
+            cluster.create(topic)
+        cluster.create("guarded.letters.replay-progress", config={"cleanup.policy": "compact"})
         for answer in cluster.admin.create_acls(rules).values():
             answer.result()
         yield cluster
@@ -50,3 +53,15 @@ def test_topics_that_exist_need_only_reading_and_writing(run_worker, cluster, na
     waiting = len(cluster.read("guarded.in"))
     run_worker(Settings(name, ("guarded.in",), "guarded.out", "guarded.dead"))
     assert event_ids(cluster.read_at_least("guarded.out", before + waiting))[-5:] == list(range(5))
+
+
+def test_a_replay_needs_its_progress_topic_and_no_more(client_name, cluster, name, capsys):
+    kafka = [f"--client={client_name}", f"--bootstrap-servers={cluster.servers}", "--group=desk"]
+    assert main(["replay", "--topic=guarded.dead", *kafka]) == 2
+    assert "--topic guarded.dead.replay-progress --partitions 1" in capsys.readouterr().err
+
+    cluster.produce(
+        "guarded.letters", [{"value": name, "headers": {"fenlei.source": "guarded.returned:0:1"}}]
+    )
+    assert main(["replay", "--topic=guarded.letters", *kafka]) == 0
+    assert "Returned 1 dead letter " in capsys.readouterr().out

@@ -4,11 +4,13 @@ import json
 from collections import Counter
 
 import pytest
-from confluent_kafka import Producer
+from confluent_kafka import Consumer, Producer, TopicPartition
+from confluent_kafka.admin import ConfigResource
 
 from fenlei.errors import FenleiError
 from fenlei_cli.main import main
 from fenlei_worker.replay import Replay
+from tests.worker.support import wait_for
 
 
 @pytest.fixture
@@ -18,8 +20,8 @@ def topics(cluster, settings):
 
 @pytest.fixture
 def replay(client_name, cluster, settings, capsys):
-    def run(*options, status=0):
-        kafka = [f"--client={client_name}", f"--bootstrap-servers={cluster.servers}"]
+    def run(*options, status=0, client=client_name):
+        kafka = [f"--client={client}", f"--bootstrap-servers={cluster.servers}"]
         ours = [f"--dead-letter-topic={settings.dead_letter_topic}", f"--group={settings.group}"]
         assert main(["replay", *kafka, *ours, *options]) == status
         return "".join(capsys.readouterr())
@@ -104,3 +106,56 @@ def test_a_replay_that_another_overtakes_repeats_nothing(client, cluster, topics
     returned = numbers(cluster, source)
     assert sorted(returned) == [n for n in range(200) if n != 100]
     assert sorted(returned, key=lambda n: n % 7) == sorted(returned, key=lambda n: (n % 7, n))
+
+
+def forget_offsets(cluster, settings):
+    """What Kafka does to a group that has been idle for offsets.retention.minutes."""
+    group = f"{settings.group}-replay"
+    cluster.admin.delete_consumer_groups([group])[group].result()
+
+
+def test_letters_that_outlive_the_groups_offsets_are_not_sent_again(replay, cluster, topics, settings):
+    source, dead = topics
+    cluster.produce(dead, [letter(source, n) for n in range(20)])
+    replay()
+    forget_offsets(cluster, settings)
+    cluster.produce(dead, [letter(source, 20)])
+    assert "Would return 1 dead letter " in replay("--dry-run")
+    assert "Returned 1 dead letter " in replay(client="librdkafka")  # whichever wrote the progress
+    assert sorted(numbers(cluster, source)) == list(range(21))
+    (answer,) = cluster.admin.describe_configs([ConfigResource("topic", f"{dead}.replay-progress")]).values()
+    assert answer.result()["cleanup.policy"].value == "compact"
+
+
+def test_progress_in_the_groups_offsets_alone_is_honoured_and_made_lasting(replay, cluster, topics, settings):
+    source, dead = topics
+    cluster.produce(dead, [letter(source, n, partition=0) for n in range(3)])
+    released = Consumer(cluster.settings | {"group.id": f"{settings.group}-replay"})
+    released.commit(offsets=[TopicPartition(dead, 0, 3)], asynchronous=False)
+    released.close()
+    assert "no new dead letters" in replay("--dry-run")
+    assert not cluster.partitions(f"{dead}.replay-progress")
+    assert "no new dead letters" in replay()
+    forget_offsets(cluster, settings)
+    assert "no new dead letters" in replay()
+    assert not cluster.read(source)
+
+
+def test_progress_belongs_to_one_group_and_one_life_of_the_topic(replay, client, cluster, topics, name):
+    source, dead = topics
+    cluster.produce(dead, [letter(source, 1, partition=0)])
+    replay()
+    assert Replay(client, dead, f"{name}-other").run(print) == {source: 1}
+    cluster.admin.delete_topics([dead])[dead].result()
+    wait_for(lambda: not cluster.partitions(dead))
+    cluster.produce(cluster.create(dead), [letter(source, 2), letter(source, 3)])
+    replay()
+    assert sorted(numbers(cluster, source)) == [1, 1, 2, 3]
+
+
+def test_a_progress_topic_that_would_expire_is_refused(replay, cluster, topics):
+    source, dead = topics
+    cluster.create(f"{dead}.replay-progress")
+    cluster.produce(dead, [letter(source, 1)])
+    assert "Set it to compact" in replay(status=2)
+    assert not cluster.read(source)

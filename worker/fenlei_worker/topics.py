@@ -42,7 +42,7 @@ def ensure_topics(client: Client, names: Iterable[str]) -> dict[str, Topic]:
         for name in names:
             check_name("topic", name)
             try:
-                partitions = admin.partitions(name) or _create(admin, name)
+                partitions = admin.partitions(name) or create_topic(admin, name)
                 topics[name] = Topic(partitions, admin.size_limit(name) or BROKER_DEFAULT_SIZE_LIMIT)
             except LoginRefused:
                 raise
@@ -57,8 +57,10 @@ def ensure_topics(client: Client, names: Iterable[str]) -> dict[str, Topic]:
     return topics
 
 
-def _create(admin: Admin, name: str) -> list[Partition]:
-    admin.create(name, PARTITIONS, SIZE_LIMIT)
+def create_topic(
+    admin: Admin, name: str, count: int = PARTITIONS, compacted: bool = False
+) -> list[Partition]:
+    admin.create(name, count, SIZE_LIMIT, compacted)
     # The controller answers before the brokers have heard of the topic.
     deadline = time.monotonic() + CALL_SECONDS
     while not (partitions := admin.partitions(name)):

@@ -26,7 +26,7 @@ def replay(
     dead_letter_topic
         Where the worker puts its dead letters.
     group
-        The workers' group. Progress is kept in the group of this name and `-replay`.
+        The workers' group. Each group has its own progress.
     to
         Send every letter to this topic instead.
     dry_run

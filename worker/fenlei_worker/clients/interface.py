@@ -42,7 +42,13 @@ class Admin(Protocol):
     def size_limit(self, topic: str) -> int | None:
         """The topic's `max.message.bytes`, or None where the cluster will not tell."""
 
-    def create(self, topic: str, partitions: int, size_limit: int) -> None:
+    def cleanup_policy(self, topic: str) -> str | None:
+        """The topic's `cleanup.policy`, or None where the cluster will not tell."""
+
+    def topic_id(self, topic: str) -> str:
+        """What tells a topic from an earlier one of its name. All zeros before Kafka 2.8."""
+
+    def create(self, topic: str, partitions: int, size_limit: int, compacted: bool = False) -> None:
         """Create the topic with the broker's default replication, unless it exists."""
 
     def close(self) -> None: ...
@@ -115,6 +121,10 @@ class Client(Protocol):
 
     def producer(self, size_limits: Mapping[str, int], transactional_id: str | None = None) -> Producer:
         """A producer for the topics of `size_limits`. It fences any other of its `transactional_id`."""
+
+
+def topic_settings(size_limit: int, compacted: bool) -> dict[str, str]:
+    return {"max.message.bytes": str(size_limit)} | ({"cleanup.policy": "compact"} if compacted else {})
 
 
 def with_required(settings: Mapping[str, Any], required: Mapping[str, Any]) -> dict[str, Any]:

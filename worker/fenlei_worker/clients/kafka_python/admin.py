@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from typing import Any
+from uuid import UUID
 
 from kafka import KafkaAdminClient, errors
 from kafka.admin import ConfigResource
 
 from fenlei_worker.clients.errors import Broken
+from fenlei_worker.clients.interface import topic_settings
 from fenlei_worker.clients.kafka_python.translation import (
     build,
     translated,
@@ -26,21 +28,35 @@ class Admin:
 
     @translated()
     def partitions(self, topic: str) -> list[Partition]:
+        return sorted((topic, each["partition_index"]) for each in self._describe(topic)["partitions"])
+
+    def _describe(self, topic: str) -> Any:
         (found,) = self._admin.describe_topics([topic])
         error = errors.for_code(found["error_code"])
         if error not in (errors.NoError, errors.UnknownTopicOrPartitionError):
             raise error(topic)
-        return sorted((topic, partition["partition_index"]) for partition in found["partitions"])
+        return found
 
-    @translated()
     def size_limit(self, topic: str) -> int | None:
-        answer = self._admin.describe_configs([ConfigResource("topic", topic)], config_filter="all")
-        entry = answer["topic"][topic].get("max.message.bytes")
-        return int(entry["value"]) if entry else None
+        limit = self._setting(topic, "max.message.bytes")
+        return int(limit) if limit else None
+
+    def cleanup_policy(self, topic: str) -> str | None:
+        return self._setting(topic, "cleanup.policy")
 
     @translated()
-    def create(self, topic: str, partitions: int, size_limit: int) -> None:
-        request = {"num_partitions": partitions, "configs": {"max.message.bytes": str(size_limit)}}
+    def _setting(self, topic: str, name: str) -> str | None:
+        answer = self._admin.describe_configs([ConfigResource("topic", topic)], config_filter="all")
+        entry = answer["topic"][topic].get(name)
+        return entry["value"] if entry else None
+
+    @translated()
+    def topic_id(self, topic: str) -> str:
+        return UUID(str(self._describe(topic).get("topic_id") or UUID(int=0))).hex
+
+    @translated()
+    def create(self, topic: str, partitions: int, size_limit: int, compacted: bool = False) -> None:
+        request = {"num_partitions": partitions, "configs": topic_settings(size_limit, compacted)}
         (answer,) = self._admin.create_topics({topic: request}, raise_errors=False)["topics"]
         error = errors.for_code(answer["error_code"])
         if error not in (errors.NoError, errors.TopicAlreadyExistsError):

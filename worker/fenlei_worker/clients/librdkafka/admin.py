@@ -1,14 +1,15 @@
 """Topics, through librdkafka."""
 
 import re
+import struct
 from contextlib import suppress
 from typing import Any
 
-from confluent_kafka import KafkaError, KafkaException
+from confluent_kafka import KafkaError, KafkaException, TopicCollection
 from confluent_kafka.admin import AdminClient, ConfigResource, NewTopic, ResourceType  # type: ignore[attr-defined]
 
 from fenlei_worker.clients.errors import Refused, connection_error
-from fenlei_worker.clients.interface import CALL_SECONDS
+from fenlei_worker.clients.interface import CALL_SECONDS, topic_settings
 from fenlei_worker.clients.librdkafka.translation import (
     build,
     translate,
@@ -45,15 +46,28 @@ class Admin:
         raise failure
 
     def size_limit(self, topic: str) -> int | None:
+        limit = self._setting(topic, "max.message.bytes")
+        return int(limit) if limit else None
+
+    def cleanup_policy(self, topic: str) -> str | None:
+        return self._setting(topic, "cleanup.policy")
+
+    def _setting(self, topic: str, name: str) -> str | None:
         resource = ConfigResource(ResourceType.TOPIC, topic)
         with suppress(Refused), translated():
             answer = self._admin.describe_configs([resource], request_timeout=CALL_SECONDS)[resource]
-            entry = answer.result().get("max.message.bytes")
-            return int(entry.value) if entry else None
+            entry = answer.result().get(name)
+            return entry.value if entry else None
         return None
 
-    def create(self, topic: str, partitions: int, size_limit: int) -> None:
-        request = NewTopic(topic, partitions, config={"max.message.bytes": str(size_limit)})
+    @translated()
+    def topic_id(self, topic: str) -> str:
+        answers = self._admin.describe_topics(TopicCollection([topic]), request_timeout=CALL_SECONDS)
+        found = answers[topic].result().topic_id
+        return struct.pack(">qq", found.get_most_significant_bits(), found.get_least_significant_bits()).hex()
+
+    def create(self, topic: str, partitions: int, size_limit: int, compacted: bool = False) -> None:
+        request = NewTopic(topic, partitions, config=topic_settings(size_limit, compacted))
         try:
             self._admin.create_topics([request], request_timeout=CALL_SECONDS)[topic].result()
         except KafkaException as error:

@@ -1,10 +1,9 @@
-"""Returns dead letters to their topics. A batch and the progress past it are one transaction."""
+"""One run of `fenlei replay`. A batch of letters and the progress past it are one transaction."""
 
 import re
 import threading
-import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import closing
 from functools import partial
@@ -12,16 +11,13 @@ from typing import NamedTuple
 
 from fenlei.errors import FenleiError, UsageError
 from fenlei_worker.clients.errors import Abortable, Broken, Fenced
-from fenlei_worker.clients.interface import CALL_SECONDS, EARLIEST, LATEST, Client, Consumer
+from fenlei_worker.clients.interface import LATEST, Client, Consumer
 from fenlei_worker.dead_letters import DETAIL, ERROR, SOURCE, TRUNCATED
 from fenlei_worker.delivery import ExactlyOnce
 from fenlei_worker.records import Batch, Offsets, Partition, Record, wire_size
+from fenlei_worker.replay.backlog import PATIENCE_SECONDS, read_backlog
+from fenlei_worker.replay.progress import Progress
 from fenlei_worker.topics import BROKER_DEFAULT_SIZE_LIMIT, check_name
-
-BATCH_RECORDS = 500
-BATCH_BYTES = 8 * 1024 * 1024
-# Longer than a dead worker's open transaction can hold a reader up.
-PATIENCE_SECONDS = 3 * CALL_SECONDS
 
 _SOURCE = re.compile(rb"([A-Za-z0-9._-]{1,249}):\d{1,10}:\d{1,19}")
 
@@ -46,12 +42,14 @@ class Replay:
         partitions = self._partitions(topic, "name the worker's with --dead-letter-topic")
         with closing(client.consumer(group)) as consumer:
             self._ends = consumer.offsets_at(partitions, LATEST)
+        self._progress = Progress(client, group, topic)
 
     def survey(self, report: Callable[[Left], None]) -> Counter[str]:
         """How many letters would go to each topic. Changes nothing."""
         counts: Counter[str] = Counter()
+        passed = self._progress.read(self._ends)
         with closing(self._client.consumer(self._group)) as consumer:
-            for batch in self._letters(consumer):
+            for batch in read_backlog(consumer, self._topic, passed, self._ends):
                 counts.update(record[0] for record in self._originals(batch, report))
         return counts
 
@@ -60,7 +58,8 @@ class Replay:
         returned: Counter[str] = Counter()
         # The producer must know its topics, and a missing one is better found before anything is sent.
         self.survey(lambda _: None)
-        limits = self._size_limits or {self._topic: BROKER_DEFAULT_SIZE_LIMIT}
+        self._progress.ensure_topic()
+        limits = self._size_limits | {self._progress.topic: BROKER_DEFAULT_SIZE_LIMIT}
         try:
             # Making the producer fences any other replay. Only then is the progress safe to read.
             with (
@@ -68,13 +67,13 @@ class Replay:
                 closing(self._client.consumer(self._group)) as consumer,
             ):
                 commit = partial(_commit, ExactlyOnce(producer), consumer)
-                for batch in self._letters(consumer):
+                # The group's offsets may be all that there is, and Kafka will forget those.
+                if passed := self._progress.read(self._ends):
+                    commit(self._progress.records(passed), passed)
+                for batch in read_backlog(consumer, self._topic, passed, self._ends):
                     records = self._originals(batch, report)
-                    commit(records, batch.next_offsets)
+                    commit(records + self._progress.records(batch.next_offsets), batch.next_offsets)
                     returned.update(record[0] for record in records)
-                # Kafka forgets offsets that are not written again.
-                if progress := consumer.committed(self._ends):
-                    commit([], progress)
         except (Abortable, Broken) as error:
             cause = (
                 "another replay has taken over, or Kafka was too slow" if isinstance(error, Fenced) else error
@@ -84,31 +83,6 @@ class Replay:
                 "Run it again to go on; none will be sent twice."
             ) from None
         return returned
-
-    def _letters(self, consumer: Consumer) -> Iterator[Batch]:
-        """From the group's progress up to the ends."""
-        firsts, progress = consumer.offsets_at(self._ends, EARLIEST), consumer.committed(self._ends)
-        starts = {each: max(first, progress.get(each, 0)) for each, first in firsts.items()}
-        ends = {each: end for each, end in self._ends.items() if starts[each] < end}
-        if ends:
-            consumer.assign({each: starts[each] for each in ends})
-        limit, deadline = 1, time.monotonic() + PATIENCE_SECONDS
-        while ends:
-            batch = consumer.read(limit, 0.1)
-            places = enumerate(zip(batch.partitions, batch.offsets, strict=True))
-            rows = [row for row, (number, offset) in places if offset < ends.get((self._topic, number), 0)]
-            if rows:
-                yield batch.take(rows)
-                fitting = BATCH_BYTES * len(batch) // (batch.value_bytes + 1)
-                limit = max(1, min(fitting, 4 * limit, BATCH_RECORDS))
-                deadline = time.monotonic() + PATIENCE_SECONDS
-            # The last offsets may be commit markers or aborted records, which only the lag shows as passed.
-            lag, reached = consumer.lag(), batch.next_offsets
-            ends = {
-                each: end for each, end in ends.items() if reached.get(each, 0) < end and lag.get(each) != 0
-            }
-            if ends and time.monotonic() > deadline:
-                raise Broken(f"Kafka gave nothing from {self._topic} for {PATIENCE_SECONDS:.0f} s")
 
     def _originals(self, batch: Batch, report: Callable[[Left], None]) -> list[Record]:
         originals = [self._original(batch, row) for row in range(len(batch))]
