@@ -4,19 +4,16 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import cache
-from pathlib import Path
 
 from fenlei.errors import UsageError
 from fenlei.taxonomy import Taxonomy, escape
 from fenlei_trainer.corpus.label_cells import LabelCells
 from fenlei_trainer.corpus.label_fields import Written
-from fenlei_trainer.files import read_lines
+from fenlei_trainer.corpus.label_names import read_label_names
 from fenlei_trainer.options import Reading
 
 _LEVELS = re.compile("##| > ")
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")
-_CODE_AND_NAME = re.compile(r"([\w.-]*\d[\w.-]*)[\s,，:：;=]+(.+)|([^\t]+)\t+(\D.*)", re.ASCII)
-_NAME_AND_CODE = re.compile(r"(.+?)[\s,，:：;=]+(\d+)")
 
 
 def clean_name(name: str) -> str:
@@ -36,7 +33,8 @@ class LabelPaths:
         self, written: Iterable[Written], reading: Reading, taxonomy: Taxonomy | None, strict: bool
     ) -> None:
         self._taxonomy, self._strict = taxonomy, strict and taxonomy is not None
-        self._names = read_label_names(reading.label_names) if reading.label_names else None
+        names = read_label_names(reading.label_names) if reading.label_names else {}
+        self._names = {clean_name(code): clean_name(name) for code, name in names.items()} or None
         cells = {each for each in written if isinstance(each, str)}
         self.cells = LabelCells(cells, reading.label_separator, cache(self._is_known))
 
@@ -69,16 +67,3 @@ class LabelPaths:
         if all(code in names for code in label.split("/")):
             return "/".join(names[code] for code in label.split("/"))
         raise UsageError(f"The file of --label-names has no name for the label {label!r}.")
-
-
-def read_label_names(path: Path) -> dict[str, str]:
-    """A name on each line, for the codes from 0; or a code and a name on each, in either order."""
-    lines = [line for _, line in read_lines(path)]
-    for pattern, order in ((_CODE_AND_NAME, 1), (_NAME_AND_CODE, -1)):
-        matches = [match for line in lines if (match := pattern.fullmatch(line))]
-        # The first line may be a header.
-        if len(matches) == len(lines) or (
-            len(matches) == len(lines) - 1 > 1 and not pattern.fullmatch(lines[0])
-        ):
-            return dict([clean_name(part) for part in match.groups() if part][::order] for match in matches)
-    return {str(code): clean_name(name) for code, name in enumerate(lines)}

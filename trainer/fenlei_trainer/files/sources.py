@@ -69,7 +69,10 @@ class Source:
 
     def check_decoded(self, texts: Iterable[str]) -> None:
         if any(map(_UNDECODED.search, texts)):
-            raise UsageError(f"It is not {self.encoding} text; give its encoding with --encoding.")
+            raise UsageError(
+                f"It is not {self.encoding} text; save it as UTF-8, "
+                "or give a corpus's encoding with --encoding."
+            )
 
 
 @contextmanager

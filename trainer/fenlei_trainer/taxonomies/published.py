@@ -53,6 +53,8 @@ def json_concepts(source: Source) -> list[Concept]:
 
 
 def _cells(source: Source, item: str | dict[str, Any]) -> dict[str, str]:
+    if isinstance(item, dict) and "@id" in item:
+        raise UsageError(f"{source.name} is JSON-LD; export it as SKOS in Turtle or RDF/XML.")
     if isinstance(item, str) or item.get("children"):
         raise UsageError(
             f"{source.name}: List the categories one by one, each with an id, a name and a parent."
