@@ -1,12 +1,40 @@
 """Splits a corpus into folds. A text and its reprints share a fold, or validation would flatter."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.sparse import coo_array, csr_array
 from scipy.sparse.csgraph import connected_components
 
+from fenlei.arrays import Indexes
+
 REPRINT_COSINE = 0.75
 
 _BANDS, _HASHES_PER_BAND = 10, 3
+_ENOUGH_HELD_OUT = 40_000  # more documents than this would choose the same settings
+_MOST_SCORES = 64_000_000  # each method keeps a score for every held-out document and node
+_BATCH = 512
+
+
+class Fold(NamedTuple):
+    training: Indexes
+    held_out: Indexes
+
+    def batches(self) -> list[Indexes]:
+        """The held-out rows, a few at a time: scoring needs room for each one's cosine to every prototype."""
+        return np.split(self.held_out, range(_BATCH, self.held_out.size, _BATCH))
+
+
+def folds_to_score(fold_of: np.ndarray, nodes: int) -> list[Fold]:
+    """As many folds as hold enough documents. Where their scores would not fit, some are left unscored."""
+    every, count, most = np.arange(fold_of.size, dtype=np.uint32), fold_of.max() + 1, _MOST_SCORES // nodes
+    count = min(count, -(-min(_ENOUGH_HELD_OUT, most) * count // every.size))
+    folds = []
+    for fold in range(count):
+        own = every[fold_of == fold]
+        size = min(own.size, most // count)
+        folds.append(Fold(every[fold_of != fold], own[np.arange(size) * own.size // size]))
+    return folds
 
 
 def assign_folds(reprints: np.ndarray, labels: csr_array, count: int, seed: int) -> np.ndarray:

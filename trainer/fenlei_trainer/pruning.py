@@ -22,6 +22,29 @@ def pack(matrix: csr_array) -> Weights:
     return Weights(offsets, columns, matrix.data.astype(np.int16), scale)
 
 
+class Shortlist:
+    """Gathers a matrix piece by piece. Entries that `pack` would drop go early, which bounds the memory."""
+
+    def __init__(self, shape: tuple[int, int]) -> None:
+        self._shape, self._size = shape, 0
+        self._pieces: list[tuple[np.ndarray, ...]] = []
+
+    def add(self, rows: np.ndarray, columns: np.ndarray, values: np.ndarray) -> None:
+        self._pieces.append((rows.astype(np.int32), columns.astype(np.int32), values))
+        self._size += values.size
+        if self._size > 2 * _MOST_WEIGHTS:
+            entries = self._entries()
+            kept = np.argpartition(np.abs(entries[2]), -_MOST_WEIGHTS - 1)[-_MOST_WEIGHTS - 1 :]
+            self._pieces, self._size = [tuple(each[kept] for each in entries)], kept.size
+
+    def pack(self) -> Weights:
+        rows, columns, values = self._entries()
+        return pack(csr_array((values, (rows, columns)), self._shape))
+
+    def _entries(self) -> list[np.ndarray]:
+        return [np.concatenate(each) for each in zip(*self._pieces, strict=True)]
+
+
 def strongest_terms(matrix: csr_array, count: int) -> csr_array:
     """Each row with only its `count` largest weights, and none below 0."""
     matrix = matrix.copy()

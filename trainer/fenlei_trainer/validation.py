@@ -1,8 +1,8 @@
 """Fits the three classifiers on each fold and on all the data, and chooses each one's own settings."""
 
 from collections.abc import Callable, Sequence
-from itertools import product
-from typing import NamedTuple, get_args
+from itertools import chain, product
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -16,7 +16,7 @@ from fenlei.methods.ranking import near_best
 from fenlei.methods.rules import Firing
 from fenlei.taxonomy import Taxonomy
 from fenlei_trainer.features import Features, block_of
-from fenlei_trainer.folds import assign_folds
+from fenlei_trainer.folds import Fold, assign_folds, folds_to_score
 from fenlei_trainer.labels import Truth
 from fenlei_trainer.methods.hierarchy import RECIPES, HierarchyFitter, Recipe, choose_selection
 from fenlei_trainer.methods.prototypes import assemble, mine
@@ -27,7 +27,8 @@ from fenlei_trainer.progress import Progress
 
 FOLDS = 5
 
-_ENOUGH_HELD_OUT = 40_000  # more documents than this would choose the same settings
+# Each recipe fits every node again. Once this many held-out margins are in, only the best goes on.
+_ENOUGH_TO_COMPARE = 4_000_000
 _RATIOS = (1.0, 0.97, 0.94, 0.9, 0.85, 0.8, 0.7, 0.6, 0.5)
 
 
@@ -49,51 +50,61 @@ def fit_and_validate(
 ) -> Validated:
     words = features.words.matrix
     every = np.arange(labels.shape[0], dtype=np.uint32)
-    folds = assign_folds(reprints, labels, FOLDS, options.seed)
-    held_out = [
-        every[folds == fold]
-        for fold in range(min(folds.max() + 1, -(-_ENOUGH_HELD_OUT * FOLDS // every.size)))
-    ]
-    refined, deciding = _choose_prototypes(words, labels, folds == 0, taxonomy, options)
+    fold_of = assign_folds(reprints, labels, FOLDS, options.seed)
+    folds = folds_to_score(fold_of, len(taxonomy))
+    refined, deciding = _choose_prototypes(words, labels, folds[0], taxonomy, options)
     hierarchy = HierarchyFitter(features, labels, taxonomy, options)
-
     recipes = RECIPES[:1] if options.as_published else RECIPES
+    classes = labels.sum(axis=0) > 0
 
     def fit(rows: Indexes, recipe: Recipe) -> Classifiers:
         documents, own = words[rows], labels[rows]
         prototypes = _prototypes(documents, own, options)(refined, deciding)
         return Classifiers(hierarchy.fit(rows, recipe), prototypes, *fit_rules(documents, own, options))
 
-    def score(rows: Indexes) -> Scores:
-        classifiers = fit(np.setdiff1d(every, rows), recipes[0])
-        return Panel(classifiers, features.words.vocabulary.idf).score(features.counts(rows))
+    def score(fold: Fold, recipe: Recipe) -> Scores:
+        panel = Panel(fit(fold.training, recipe), features.words.vocabulary.idf)
+        return _joined([panel.score(features.counts(rows)) for rows in fold.batches()])
 
-    def score_hierarchy(rows: Indexes, recipe: Recipe) -> Floats:
-        return HierarchyScorer(hierarchy.fit(np.setdiff1d(every, rows), recipe)).margins(
-            features.counts(rows)
-        )
+    def score_hierarchy(fold: Fold, recipe: Recipe) -> Floats:
+        return HierarchyScorer(hierarchy.fit(fold.training, recipe)).margins(features.counts(fold.held_out))
 
-    jobs = [*map(delayed(score), held_out)]
-    jobs += [delayed(score_hierarchy)(rows, recipe) for recipe in recipes[1:] for rows in held_out]
-    running = Parallel(n_jobs=-1, prefer="threads", return_as="generator")(jobs)
-    parts = list(progress(running, "Validating", len(jobs)))
-    first_margins, likenesses, firings = zip(*parts[: len(held_out)], strict=True)
-    by_recipe = np.split(np.concatenate([*first_margins, *parts[len(held_out) :]]), len(recipes))
+    def run(jobs: list[Any], description: str) -> list[Any]:
+        running = Parallel(n_jobs=-1, prefer="threads", return_as="generator")(jobs)
+        return list(progress(running, description, len(jobs)))
 
-    rows = np.concatenate(held_out)
-    truth, classes = Truth(labels[rows], taxonomy), labels.sum(axis=0) > 0
-    selections = [choose_selection(margins, truth, classes, options) for margins in by_recipe]
-    best = max(range(len(recipes)), key=lambda choice: selections[choice][0])
-    scores = Scores(
-        by_recipe[best],
+    def held_out(some: list[Fold]) -> Indexes:
+        return np.concatenate([fold.held_out for fold in some])
+
+    def compare(some: list[Fold]) -> tuple[Recipe, Scores]:
+        jobs = [delayed(score)(fold, recipes[0]) for fold in some]
+        jobs += [delayed(score_hierarchy)(fold, recipe) for recipe in recipes[1:] for fold in some]
+        parts, count = run(jobs, "Validating"), len(some)
+        scores, truth = _joined(parts[:count]), Truth(labels[held_out(some)], taxonomy)
+        others = (np.concatenate(parts[first : first + count]) for first in range(count, len(parts), count))
+        tried = zip(recipes, chain([scores.margins], others), strict=True)
+        recipe, margins = max(tried, key=lambda pair: choose_selection(pair[1], truth, classes, options)[0])
+        return recipe, scores._replace(margins=margins)
+
+    compared = -(-_ENOUGH_TO_COMPARE // (folds[0].held_out.size * len(taxonomy)))
+    recipe, scores = compare(folds[:compared])
+    jobs = [delayed(fit)(every, recipe), *(delayed(score)(fold, recipe) for fold in folds[compared:])]
+    classifiers, *later = run(jobs, "Fitting")
+    rows, scores = held_out(folds), _joined([scores, *later])
+    truth = Truth(labels[rows], taxonomy)
+    classifiers.hierarchy.selection = choose_selection(scores.margins, truth, classes, options)[1]
+    classifiers.prototypes.ratio = _best_ratio(scores.likeness.scores, truth)[1]
+    classifiers.rules.ratio = _best_ratio(scores.firing.scores, truth)[1]
+    return Validated(classifiers, recipe, refined, rows, scores)
+
+
+def _joined(parts: Sequence[Scores]) -> Scores:
+    margins, likenesses, firings = zip(*parts, strict=True)
+    return Scores(
+        np.concatenate(margins),
         Likeness(*map(np.concatenate, zip(*likenesses, strict=True))),
         Firing(*map(np.concatenate, zip(*firings, strict=True))),
     )
-    (classifiers,) = [fit(every, recipe) for recipe in progress([recipes[best]], "Fitting", 1)]
-    classifiers.hierarchy.selection = selections[best][1]
-    classifiers.prototypes.ratio = _best_ratio(scores.likeness.scores, truth)[1]
-    classifiers.rules.ratio = _best_ratio(scores.firing.scores, truth)[1]
-    return Validated(classifiers, recipes[best], refined, rows, scores)
 
 
 def _prototypes(
@@ -112,14 +123,18 @@ def _prototypes(
 
 
 def _choose_prototypes(
-    words: csr_array, labels: csr_array, held_out: np.ndarray, taxonomy: Taxonomy, options: Options
+    words: csr_array, labels: csr_array, fold: Fold, taxonomy: Taxonomy, options: Options
 ) -> tuple[bool, Deciding]:
     """Whether to refine, and how to decide. The differences are large enough for one fold to show."""
-    finish = _prototypes(words[~held_out], labels[~held_out], options)
-    documents, truth = block_of(words[held_out]), Truth(labels[held_out], taxonomy)
+    finish = _prototypes(words[fold.training], labels[fold.training], options)
+    batches, truth = (
+        [block_of(words[rows]) for rows in fold.batches()],
+        Truth(labels[fold.held_out], taxonomy),
+    )
 
     def score(variant: tuple[bool, Deciding]) -> float:
-        return _best_ratio(PrototypeScorer(finish(*variant), len(taxonomy)).score(documents).scores, truth)[0]
+        scorer = PrototypeScorer(finish(*variant), len(taxonomy))
+        return _best_ratio(np.concatenate([scorer.score(batch).scores for batch in batches]), truth)[0]
 
     refinements = [False] if options.as_published else [True, False]
     decidings: Sequence[Deciding] = [options.deciding] if options.deciding else get_args(Deciding)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from joblib import Parallel, delayed
-from scipy.sparse import csc_array, csr_array, hstack
+from scipy.sparse import coo_array, csr_array, hstack
 
 from fenlei.arrays import Flags, Floats, Indexes
 from fenlei.lanes import LANES, zero_rows
@@ -15,7 +15,7 @@ from fenlei_trainer.features import Features, block_of
 from fenlei_trainer.labels import Truth, with_ancestors
 from fenlei_trainer.methods.naive_bayes import naive_bayes_stretch
 from fenlei_trainer.options import Options
-from fenlei_trainer.pruning import pack
+from fenlei_trainer.pruning import Shortlist
 from fenlei_trainer.svm import fit_svms
 
 
@@ -41,30 +41,35 @@ class HierarchyFitter:
         self._documents = block_of(matrix)
         self._holders = csr_array((np.ones_like(matrix.data), matrix.indices, matrix.indptr), matrix.shape)
         self._words = features.words.matrix.shape[1]
-        self._positives = (
-            labels if options.hierarchy == "flat" else with_ancestors(labels, taxonomy)
-        ).tocsc()
+        implied = with_ancestors(labels, taxonomy)
+        self._positives = (labels if options.hierarchy == "flat" else implied).tocsc()
+        # A published taxonomy may be far larger than the part of it that a corpus uses.
+        nodes = np.unique(implied.indices)
+        self._groups = np.split(nodes, range(LANES, nodes.size, LANES))
         self._options = options
 
     def fit(self, rows: Indexes, recipe: Recipe) -> Hierarchy:
         used = np.zeros(self._positives.shape[0], np.float32)
         used[rows] = 1
         frequencies = (used @ self._holders)[:-1]
-        fitted = Parallel(n_jobs=-1, prefer="threads")(
-            delayed(self._fit_group)(rows, used, frequencies, first, recipe)
-            for first in range(0, self._positives.shape[1], LANES)
+        fitted = Parallel(n_jobs=-1, prefer="threads", return_as="generator")(
+            delayed(self._fit_group)(rows, used, frequencies, nodes, recipe) for nodes in self._groups
         )
-        weights = hstack([weights for weights, _ in fitted], format="csc").tocsr()
-        bias = np.concatenate([bias for _, bias in fitted])
-        return Hierarchy(
-            pack(weights[: self._words]), pack(weights[self._words :]), bias, Selection(0, 0.0, False)
+        bias = np.full(self._positives.shape[1], NEVER, np.float32)
+        words, grams = (
+            Shortlist((terms, bias.size)) for terms in (self._words, frequencies.size - self._words)
         )
+        for nodes, (weights, biases) in zip(self._groups, fitted, strict=True):
+            bias[nodes] = biases
+            terms, columns, is_word = weights.row, nodes[weights.col], weights.row < self._words
+            words.add(terms[is_word], columns[is_word], weights.data[is_word])
+            grams.add(terms[~is_word] - self._words, columns[~is_word], weights.data[~is_word])
+        return Hierarchy(words.pack(), grams.pack(), bias, Selection(0, 0.0, False))
 
     def _fit_group(
-        self, rows: Indexes, used: Floats, frequencies: Floats, first: int, recipe: Recipe
-    ) -> tuple[csc_array, Floats]:
-        group = self._positives[:, first : first + LANES]
-        width = group.shape[1]
+        self, rows: Indexes, used: Floats, frequencies: Floats, nodes: np.ndarray, recipe: Recipe
+    ) -> tuple[coo_array, Floats]:
+        group, width = self._positives[:, nodes], nodes.size
         positives = zero_rows(len(used))
         positives[:, :width] = group.toarray() * used[:, None]
         sizes = positives.sum(axis=0)
@@ -84,7 +89,7 @@ class HierarchyFitter:
         terms, lanes = np.divmod(np.flatnonzero(large), LANES)
         trained = sizes > 0
         terms, lanes = terms[trained[lanes]], lanes[trained[lanes]]
-        kept = csc_array((weights[terms, lanes], (terms, lanes)), (frequencies.size, width))
+        kept = coo_array((weights[terms, lanes], (terms, lanes)), (frequencies.size, width))
         return kept, np.where(trained, weights[-1], np.float32(NEVER))[:width]
 
 

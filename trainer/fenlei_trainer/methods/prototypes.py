@@ -47,12 +47,13 @@ def unit_rows(matrix: csr_array) -> tuple[csr_array, np.ndarray]:
 
 def _centroids(documents: csr_array, count: int, random: np.random.Generator) -> csr_array:
     """K-means by cosine, the largest cluster first. A cluster that empties is dropped."""
-    used = np.flatnonzero(np.bincount(documents.indices, minlength=documents.shape[1]))
-    narrow = documents[:, used]
+    used, columns = np.unique(documents.indices, return_inverse=True)
+    narrow = csr_array((documents.data, columns, documents.indptr), (documents.shape[0], used.size))
+    transposed = narrow.T
     clusters = random.permutation(documents.shape[0]) % count
     for _ in range(_K_MEANS_PASSES):
         belongs = np.eye(count, dtype=np.float32)[clusters]
-        sums = narrow.T @ belongs
+        sums = transposed @ belongs
         dots, squares = narrow @ sums, np.einsum("ij,ij->j", sums, sums)
         # Sparse documents are nearest to any centroid that they are part of, so each is measured
         # against its own cluster without itself. One that is alone stays.
@@ -60,7 +61,10 @@ def _centroids(documents: csr_array, count: int, random: np.random.Generator) ->
         clusters = np.where(belongs.sum(axis=0)[clusters] == 1, clusters, cosines.argmax(axis=1))
     sizes = np.bincount(clusters, minlength=count)
     order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
-    return csr_array(order[:, None] == clusters, dtype=np.float32) @ documents
+    centroids = csr_array(order[:, None] == clusters, dtype=np.float32) @ narrow
+    return csr_array(
+        (centroids.data, used[centroids.indices], centroids.indptr), (order.size, documents.shape[1])
+    )
 
 
 def _densest(documents: csr_array, count: int) -> csr_array:
