@@ -119,6 +119,7 @@ def test_rules_fire_as_substring_tests_would(model, tokeniser, conditions, texts
         ("\u200b -> 财经", "visible"),
         ("长" * 65 + " -> 财经", "64"),
         ("彩票 -> !体肓", "nearest is `体育`"),
+        ("冰壶 -> 体育//冰壶", "empty name"),
         ("点球 -> 联赛", "could be any of"),
     ],
 )

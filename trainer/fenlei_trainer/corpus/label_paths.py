@@ -1,29 +1,15 @@
 """Turns labels as they are written into the paths of nodes."""
 
-import re
-import unicodedata
 from collections.abc import Iterable
 from functools import cache
 
 from fenlei.errors import UsageError
-from fenlei.taxonomy import Taxonomy, escape
+from fenlei.taxonomy import Taxonomy
 from fenlei_trainer.corpus.label_cells import LabelCells
 from fenlei_trainer.corpus.label_fields import Written
 from fenlei_trainer.corpus.label_names import read_label_names
 from fenlei_trainer.options import Reading
-
-_LEVELS = re.compile("##| > ")
-_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")
-
-
-def clean_name(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", name)).split())
-
-
-def clean_path(label: str) -> str:
-    """Levels are written `a/b`, `a##b` or `a > b`."""
-    names = _LEVELS.split(label) if _LEVELS.search(label) or "://" in label else label.split("/")
-    return "/".join(escape(clean_name(name)) for name in names)
+from fenlei_trainer.written_paths import clean_name, clean_path, names_in
 
 
 class LabelPaths:
@@ -54,8 +40,7 @@ class LabelPaths:
             return self._taxonomy.paths[node]
         if not path:
             raise UsageError("The label is empty.")
-        if not all(path.split("/")):
-            raise UsageError(f"The label {label!r} has an empty name; write a / inside a name as ／.")
+        names_in(path)
         if self._taxonomy is not None and self._strict:
             raise UsageError(self._taxonomy.why_not_found(clean_name(label) if "://" in label else path))
         return path

@@ -12,8 +12,8 @@ from fenlei.methods.hierarchy import NEVER
 from fenlei.taxonomy import ROOT, Node, Taxonomy
 from fenlei.text.fingerprints import LONGEST_TERM
 from fenlei.text.folding import Folder
-from fenlei_trainer.corpus.label_paths import clean_path
 from fenlei_trainer.desk.rules_file import WrittenRule
+from fenlei_trainer.written_paths import clean_path, names_in
 
 
 def attach_rules(bundle: Bundle, written: Sequence[WrittenRule]) -> Bundle:
@@ -28,7 +28,9 @@ def attach_rules(bundle: Bundle, written: Sequence[WrittenRule]) -> Bundle:
         present, absent = ([folded[phrase] for phrase in side] for side in (rule.present, rule.absent))
         if not all(0 < len(phrase) <= LONGEST_TERM for phrase in present + absent):
             raise UsageError(f"{rule.place}: a phrase must have from 1 to {LONGEST_TERM} visible characters.")
-        if (node := taxonomy.find(rule.label)) is None and (node := taxonomy.find(_path(rule))) is None:
+        if (node := taxonomy.find(rule.label)) is None:
+            node = taxonomy.find(clean_path(rule.label))
+        if node is None:
             raise UsageError(f"{rule.place}: {taxonomy.why_not_found(rule.label)}")
         rules.append(EditorRule(rule.text, present, absent, node, rule.forbids))
 
@@ -54,7 +56,7 @@ def _with_new_paths(taxonomy: Taxonomy, written: Sequence[WrittenRule]) -> Taxon
     nodes, numbers = list(taxonomy.nodes), {path: node for node, path in enumerate(taxonomy.paths)}
     for rule in written:
         if not rule.forbids and not taxonomy.matches(rule.label):
-            names, parent = _path(rule).split("/"), ROOT
+            names, parent = _new_names(rule), ROOT
             for level, name in enumerate(names, 1):
                 node = numbers.setdefault("/".join(names[:level]), len(nodes))
                 if node == len(nodes):
@@ -63,8 +65,8 @@ def _with_new_paths(taxonomy: Taxonomy, written: Sequence[WrittenRule]) -> Taxon
     return Taxonomy(nodes)
 
 
-def _path(rule: WrittenRule) -> str:
+def _new_names(rule: WrittenRule) -> list[str]:
     try:
-        return clean_path(rule.label)
+        return names_in(clean_path(rule.label))
     except UsageError as error:
         raise UsageError(f"{rule.place}: {error}") from None

@@ -6,8 +6,8 @@ from msgspec import Struct
 
 from fenlei.errors import UsageError
 from fenlei.taxonomy import ROOT, Node, Taxonomy
-from fenlei_trainer.corpus.label_paths import clean_name
 from fenlei_trainer.corpus.reading import Notify, place
+from fenlei_trainer.written_paths import clean_name
 
 _DEFAULT_LANGUAGE = "en"
 _SCRIPTS = {"zh-cn": "zh-hans", "zh-sg": "zh-hans", "zh-tw": "zh-hant", "zh-hk": "zh-hant"}

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 
 from fenlei.errors import UsageError
-from fenlei_trainer.corpus.label_paths import clean_path
 from fenlei_trainer.files.sources import located
 from fenlei_trainer.taxonomies.concepts import Concept
+from fenlei_trainer.written_paths import clean_path, names_in
 
 _COMMENT = re.compile(r"^#.*|\s#(\s.*)?$")
 
@@ -25,9 +25,7 @@ def add_path(concepts: dict[str, Concept], entry: str, line: int) -> Concept:
     written, *former = re.split("<-|←", entry)
     if "\t" in written.strip():
         raise UsageError("Write levels as 体育/足球, or give a table a header, such as id, name and parent.")
-    names = clean_path(written).split("/")
-    if not all(names):
-        raise UsageError(f"The path {written.strip()!r} has an empty name; write a / inside a name as ／.")
+    names = names_in(clean_path(written))
     for level, name in enumerate(names):
         path = "/".join(names[: level + 1])
         concepts.setdefault(
