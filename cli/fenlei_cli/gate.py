@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from fenlei.bundle import Bundle, digest_of
 from fenlei.defaults import LIVE_ALIAS
@@ -12,15 +12,11 @@ from fenlei.model import Model
 from fenlei.registry import Index, LiveMoved, Reference, Registry
 from fenlei.registry.changes import Changes
 from fenlei.taxonomy import Taxonomy
+from fenlei_cli.gate_summary import print_changes, print_comparison
 from fenlei_cli.plain_text import notify, plain
-from fenlei_cli.terminal import console, number, table
 from fenlei_trainer.corpus import Example, Reading, read_corpus
 
-if TYPE_CHECKING:
-    from fenlei_trainer.comparison import Comparison
-
 MAX_FALL_POINTS = 0.5
-SHOWN_LABELS = 20
 
 Result = TypeVar("Result")
 
@@ -72,7 +68,7 @@ class Gate:
             notify(f"Cannot compare with {self.name}@{LIVE_ALIAS}: {error}")
             return [] if examples is None else [f"--check cannot score {self.name}@{LIVE_ALIAS}"]
         changes, objections = Changes.between(Taxonomy(bundle.nodes), candidate.taxonomy), []
-        _print_changes(changes, str(live))
+        print_changes(changes, str(live))
         if changes.removed and self.alias == LIVE_ALIAS:
             count = len(changes.removed)
             objections.append(
@@ -83,43 +79,11 @@ class Gate:
             from fenlei_trainer.comparison import compare
 
             comparison = compare(Model(bundle, live.name, live.version, live.digest), candidate, examples)
-            _print_comparison(comparison, str(live))
+            print_comparison(comparison, str(live))
             objections += [
                 f"{measure} is {100 * (old - new):.2f} points below that of {live} "
                 f"(the limit is {MAX_FALL_POINTS})"
-                for measure, old, new in _measures(comparison)
+                for measure, old, new in comparison.measures
                 if round(100 * (old - new), 9) > MAX_FALL_POINTS
             ]
         return objections
-
-
-def _measures(comparison: "Comparison") -> list[tuple[str, float, float]]:
-    before, after = comparison
-    return [("micro F1", before.micro_f1, after.micro_f1), ("macro F1", before.macro_f1, after.macro_f1)]
-
-
-def _print_changes(changes: Changes, live: str) -> None:
-    moved = [f"{old} -> {new}" for old, new in changes.moved]
-    kinds = {"added": changes.added, "moved": moved, "removed": changes.removed}
-    if any(kinds.values()):
-        print(f"Nodes since {live}: {', '.join(f'{len(paths):,} {kind}' for kind, paths in kinds.items())}.")
-    for kind, paths in kinds.items():
-        for path in paths:
-            print(f"  {kind:<8} {plain(path)}")
-
-
-def _print_comparison(comparison: "Comparison", live: str) -> None:
-    def cells(old: float, new: float) -> tuple[str, ...]:
-        return f"{old:.2%}", f"{new:.2%}", f"{100 * (new - old):+.2f}"
-
-    columns, worse = (live, "Candidate", "Points"), comparison.worse_labels
-    overall = ((measure, *cells(old, new)) for measure, old, new in _measures(comparison))
-    console().print(table(f"{comparison.after.documents:,} documents", *map(number, columns), rows=overall))
-    if worse:
-        rows = ((path, f"{count:,}", *cells(old, new)) for path, count, old, new in worse[:SHOWN_LABELS])
-        console().print(table("Labels whose F1 got worse", *map(number, ("Documents", *columns)), rows=rows))
-    if len(worse) > SHOWN_LABELS:
-        print(f"And {len(worse) - SHOWN_LABELS:,} more, by less.")
-    if unknown := comparison.after.unknown_labels:
-        shown = plain(", ".join(unknown[:5]))
-        notify(f"The candidate lacks {len(unknown):,} of the corpus's labels, missed by both models: {shown}")

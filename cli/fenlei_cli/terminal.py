@@ -1,8 +1,9 @@
-"""Tables for a person to read. Users' text in them is never taken for markup."""
+"""Prints results, as tables or as JSON. Users' text in a table is never taken for markup."""
 
 import sys
 from collections.abc import Iterable, Sequence
 
+import msgspec
 from rich import box
 from rich.console import Console
 from rich.table import Column, Table
@@ -31,6 +32,10 @@ def table(*columns: str | Column, rows: Iterable[Sequence[str | Text]], title: s
 
 def number(header: str) -> Column:
     return Column(header, justify="right", no_wrap=True)
+
+
+def print_json(value: object) -> None:
+    sys.stdout.buffer.write(msgspec.json.encode(value) + b"\n")
 
 
 def print_events(documents: Sequence[Document], events: Sequence[Event]) -> None:

@@ -3,9 +3,7 @@ import json
 import openpyxl
 import pytest
 
-from fenlei.documents import Document
 from fenlei.errors import UsageError
-from fenlei_trainer.corpus import Example, resolve_labels
 from fenlei_trainer.taxonomies import read_taxonomy
 
 BASE = "http://cv.iptc.org/newscodes/mediatopic/"
@@ -147,8 +145,7 @@ def test_an_old_corpus_resolves_through_renames_moves_and_merges(save, read):
     old = {"文体": "运动", "体育/篮球": "运动/篮球", "体育/英式足球": "运动/足球", "股票": "财经/股市"}
     corpus = save("text,label\n" + "".join(f"x,{label}\n" for label in old))
     assert [labels[0] for _, labels in read(corpus, taxonomy=taxonomy)] == list(old.values())
-    (example,) = resolve_labels([Example(Document(), [*old, "体育", "体育/网球"])], taxonomy)
-    assert example.labels == [*old.values(), "体育/网球"]
+    assert taxonomy.find("体育/网球") is None
 
 
 def test_a_former_id_resolves_unless_another_node_has_it_now(save):

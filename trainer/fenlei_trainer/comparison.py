@@ -18,6 +18,11 @@ class Comparison(NamedTuple):
     after: Evaluation
 
     @property
+    def measures(self) -> list[tuple[str, float, float]]:
+        before, after = self
+        return [("micro F1", before.micro_f1, after.micro_f1), ("macro F1", before.macro_f1, after.macro_f1)]
+
+    @property
     def worse_labels(self) -> list[tuple[str, int, float, float]]:
         """Each label whose F1 fell, with its documents and both scores. The greatest fall comes first."""
         rows = [

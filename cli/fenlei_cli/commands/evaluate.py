@@ -1,10 +1,7 @@
 """`fenlei evaluate`."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
-
-import msgspec
 
 from fenlei.defaults import DEFAULT_REDIS_URL
 from fenlei.errors import UsageError
@@ -12,7 +9,7 @@ from fenlei_cli.corpus_options import CorpusOptions
 from fenlei_cli.files import check_writable, write_whole
 from fenlei_cli.options import ModelName, RedisUrl
 from fenlei_cli.plain_text import notify
-from fenlei_cli.terminal import console, number, table
+from fenlei_cli.terminal import console, number, print_json, table
 
 if TYPE_CHECKING:
     from fenlei_trainer.evaluation import Evaluation
@@ -58,7 +55,7 @@ def evaluate(
         write_whole(report, render(loaded, examples, events, result, corpus.name))
         notify(f"Wrote the report to {report}.")
     if json:
-        sys.stdout.buffer.write(msgspec.json.encode(result) + b"\n")
+        print_json(result)
     else:
         _print(result)
 

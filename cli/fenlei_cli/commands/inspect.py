@@ -1,17 +1,15 @@
 """`fenlei inspect`."""
 
-import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated
 
-import msgspec
 from cyclopts import Parameter, validators
 from rich.table import Column
 
 from fenlei.defaults import DEFAULT_REDIS_URL, OUTPUT_TOPIC
 from fenlei_cli.options import ModelName, RedisUrl
-from fenlei_cli.terminal import console, number, table
+from fenlei_cli.terminal import console, number, print_json, table
 from fenlei_cli.training_summary import print_validation
 
 if TYPE_CHECKING:
@@ -43,7 +41,7 @@ def inspect(
     loaded = load(model, redis_url)
     found = inspection.inspect(loaded, output_topic)
     if json:
-        sys.stdout.buffer.write(msgspec.json.encode(found) + b"\n")
+        print_json(found)
         return
 
     def show(*columns: str | Column, rows: Iterable[Sequence[str]]) -> None:

@@ -5,7 +5,6 @@ from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any
 
-import msgspec
 from cyclopts import App, Parameter
 
 from fenlei.defaults import DEFAULT_REDIS_URL, LIVE_ALIAS
@@ -14,8 +13,8 @@ from fenlei.registry import Index, Move, Reference, Registry
 from fenlei_cli.corpus_options import CorpusOptions
 from fenlei_cli.files import check_writable, write_whole
 from fenlei_cli.options import Check, Force, RedisUrl
-from fenlei_cli.plain_text import plain
-from fenlei_cli.terminal import console, number, table
+from fenlei_cli.plain_text import notify, plain
+from fenlei_cli.terminal import console, number, print_json, table
 
 Name = Annotated[str, Parameter(help="A model's name, such as `news`.")]
 Version = Annotated[str, Parameter(help="A version in the registry: `news@3`, `news@shadow`, or `news`.")]
@@ -31,7 +30,7 @@ def list_versions(*, json: Json = False, redis_url: RedisUrl = DEFAULT_REDIS_URL
     with Registry(redis_url) as registry:
         versions = [each for name in registry.names() for each in _versions(registry.index(name))]
     if json:
-        _print_json(versions)
+        print_json(versions)
     elif not versions:
         print("The registry is empty. Add a model with `fenlei publish FILE --name NAME`.")
     else:
@@ -54,7 +53,7 @@ def history(name: Name, *, json: Json = False, redis_url: RedisUrl = DEFAULT_RED
     with Registry(redis_url) as registry:
         moves = registry.history(name)
     if json:
-        _print_json(moves)
+        print_json(moves)
     else:
         rows = (
             (_moment(move.at), move.action, move.alias, f"{name}@{move.version}", str(move.previous or ""))
@@ -129,7 +128,7 @@ def _versions(index: Index) -> list[dict[str, Any]]:
         try:
             entry = index.entry(version)
         except BundleError as error:
-            print(error, file=sys.stderr)
+            notify(str(error))
             continue
         aliases = sorted(alias for alias, target in index.aliases.items() if target == version)
         shown = ("name", "version", "digest", "size", "published_at")
@@ -143,10 +142,6 @@ def _print_move(name: str, move: Move) -> None:
     else:
         before = "" if move.previous is None else f", in place of {name}@{move.previous}"
         print(plain(f"{name}@{move.alias} now points at {name}@{move.version}{before}."))
-
-
-def _print_json(value: object) -> None:
-    sys.stdout.buffer.write(msgspec.json.encode(value) + b"\n")
 
 
 def _moment(time: datetime) -> str:

@@ -1,6 +1,6 @@
 """Reads labelled documents."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
@@ -53,16 +53,6 @@ def read_corpus(
     if hint := _numbers_hint(labels, run.reading):
         notify(hint.strip())
     return examples
-
-
-def resolve_labels(examples: Sequence[Example], taxonomy: Taxonomy) -> list[Example]:
-    """The examples as a model with this taxonomy labels them. A label that it lacks stays as it is."""
-
-    @cache
-    def current(label: str) -> str:
-        return label if (node := taxonomy.find(label)) is None else taxonomy.paths[node]
-
-    return [Example(each.document, list(dict.fromkeys(map(current, each.labels)))) for each in examples]
 
 
 def _labelled_rows(path: Path, run: Run) -> Iterator[tuple[Row, Written]]:
