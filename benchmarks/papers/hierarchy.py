@@ -6,7 +6,7 @@ import numpy as np
 
 from benchmarks.papers.splits import Part, Split
 from fenlei.arrays import Floats, Indexes
-from fenlei.methods.hierarchy import HierarchyScorer, Selection, select
+from fenlei.methods.hierarchy import HierarchyScorer, Selection, Selector, find_margins, select
 from fenlei.text.counts import Counts
 from fenlei_trainer.features import block_of
 from fenlei_trainer.labels import Tallies
@@ -50,7 +50,7 @@ def _run(split: Split, held_out: tuple[Indexes, Indexes], options: Options) -> O
 
     def margins(rows: Indexes, recipe: Recipe, part: Part) -> Floats:
         counts = Counts(block_of(part.words), block_of(part.grams))
-        return HierarchyScorer(fitter.fit(rows, recipe)).margins(counts)
+        return find_margins(HierarchyScorer.of(fitter.fit(rows, recipe)), counts)
 
     choices = {
         recipe: choose_selection(margins(fitting, recipe, validation), validation.truth, classes, options)
@@ -60,7 +60,7 @@ def _run(split: Split, held_out: tuple[Indexes, Indexes], options: Options) -> O
     chosen = choices[recipe][1]
     tested = margins(np.arange(labels.shape[0], dtype=np.uint32), recipe, split.test)
     each_t = [Selection(t, chosen.threshold, chosen.complete) for t in range(taxonomy.levels.max() + 1)]
-    by_t = [split.test.truth.compare(select(tested, taxonomy, classes, each)) for each in each_t]
+    by_t = [split.test.truth.compare(select(tested, Selector.of(each, taxonomy, classes))) for each in each_t]
     return Outcome(chosen.t, by_t[chosen.t], by_t)
 
 

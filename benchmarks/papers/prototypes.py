@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from benchmarks.papers.splits import SEED, Part, Split
 from fenlei.arrays import Indexes
-from fenlei.methods.prototypes import Deciding, PrototypeScorer
+from fenlei.methods.prototypes import Deciding, PrototypeScorer, find_likeness
 from fenlei.methods.ranking import near_best
 from fenlei_trainer.features import block_of
 from fenlei_trainer.labels import Tallies
@@ -76,5 +76,7 @@ def _score_all(train: Part, test: Part) -> dict[Variant, Tallies]:
 
 def _score(vectors: csr_array, nodes: Indexes, variant: Variant, test: Part) -> Tallies:
     taxonomy = test.truth.taxonomy
-    scorer = PrototypeScorer(assemble(vectors, nodes, variant.deciding, variant.k), len(taxonomy))
-    return test.truth.compare(near_best(scorer.score(block_of(test.words)).scores, taxonomy, 1.0))
+    scorer = PrototypeScorer.of(assemble(vectors, nodes, variant.deciding, variant.k), len(taxonomy))
+    return test.truth.compare(
+        near_best(find_likeness(scorer, block_of(test.words)).scores, taxonomy.parents, 1.0)
+    )

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array, vstack
 
 from benchmarks.papers.splits import Part, Split, prepare
 from fenlei.errors import UsageError
-from fenlei.methods.rules import NO_RULE, RuleMatcher, Table
+from fenlei.methods.rules import NO_RULE, RuleMatcher, Table, match_rules
 from fenlei_trainer.corpus import Example
 from fenlei_trainer.files import read_lines
 from fenlei_trainer.methods.rough_sets.induction import Labelled, Reduced, rank_rules, reduce_table
@@ -148,8 +148,10 @@ def _score(reduced: Reduced, parts: Parts, support: Support) -> Outcome:
     rules = rank_rules(reduced, parts.training, parts.validation, support)
     table, labels = parts.test.table[:, reduced.attributes], parts.test.labels
     # Rarity only speeds matching up, so none is given.
-    matcher = RuleMatcher(rules, np.zeros(table.shape[1], np.float32), labels.shape[1])
-    firing = matcher.match(Table(table.indptr.astype(np.uint32), table.indices.astype(np.uint32), table.data))
+    matcher = RuleMatcher.of(rules, np.zeros(table.shape[1], np.float32), labels.shape[1])
+    firing = match_rules(
+        matcher, Table(table.indptr.astype(np.uint32), table.indices.astype(np.uint32), table.data)
+    )
     fired = firing.rule[firing.rule != NO_RULE]
     answers = firing.scores.argmax(axis=1)
     conditions = np.diff(rules.offsets)[fired].sum() / max(fired.size, 1)

@@ -12,7 +12,7 @@ from fenlei.arrays import Indexes
 from fenlei.batches import batches
 from fenlei.errors import UsageError
 from fenlei.taxonomy import NodeLists, Taxonomy
-from fenlei.text.counts import Block, Counter
+from fenlei.text.counts import Block, Counter, count_terms
 from fenlei.text.tokeniser import Tokeniser
 from fenlei_trainer.corpus import Example, read_corpus
 from fenlei_trainer.features import Features, extract_features
@@ -66,15 +66,19 @@ def prepare(train: Sequence[Example], test: Sequence[Example]) -> Split:
         return Truth(indicator(NodeLists.of(lists), len(taxonomy)), taxonomy)
 
     features = extract_features([example.document for example in train], build_language(), (), silent)
-    counters = [Counter(feature.vocabulary) for feature in features]
+    counters = [Counter.of(feature.vocabulary) for feature in features]
     words, grams = [], []
     for _, parts in batches([example.document for example in test], 1 << 20):
         tokenised = _tokeniser().tokenise(parts)
         words.append(
-            _matrix(counters[0].count(tokenised.hashes, tokenised.words).block, features.words.matrix)
+            _matrix(
+                count_terms(counters[0], tokenised.text.codes, tokenised.words).block, features.words.matrix
+            )
         )
         grams.append(
-            _matrix(counters[1].count(tokenised.hashes, tokenised.grams).block, features.grams.matrix)
+            _matrix(
+                count_terms(counters[1], tokenised.text.codes, tokenised.grams).block, features.grams.matrix
+            )
         )
     return Split(
         features,

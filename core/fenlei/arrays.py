@@ -1,5 +1,9 @@
 """Names for the arrays that pass between stages, and checks for those that come from a bundle."""
 
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -42,6 +46,18 @@ def offsets_of(lengths: object) -> Indexes:
 
 def code_points(text: str) -> Indexes:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
+class Joined(NamedTuple):
+    """Strings end to end."""
+
+    codes: Indexes
+    offsets: Indexes
+
+
+def joined(strings: Sequence[str]) -> Joined:
+    offsets = np.fromiter(accumulate(map(len, strings), initial=0), np.uint32, len(strings) + 1)
+    return Joined(code_points("".join(strings)), offsets)
 
 
 def text_of(codes: Indexes) -> str:

@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from fenlei.arrays import Flags, Floats, Indexes, Ints
-from fenlei.jit import inline, kernel
+from fenlei.jit import glue, inline, kernel
 from fenlei.methods.hierarchy import NEVER
 from fenlei.methods.panel import Scores, Verdicts
 from fenlei.methods.ranking import holds, on_one_branch
-from fenlei.taxonomy import ROOT, NodeLists, Taxonomy
+from fenlei.places import first_highest
+from fenlei.taxonomy import ROOT
 from fenlei.text.counts import Coverage
 
 SIGNALS = 17
@@ -26,50 +27,45 @@ class Candidates(NamedTuple):
     signals: Floats  # (candidate, SIGNALS)
 
 
+@glue
 def find_candidates(
-    scores: Scores, verdicts: Verdicts, coverage: Coverage, taxonomy: Taxonomy, classes: Flags, sizes: Floats
+    scores: Scores, verdicts: Verdicts, coverage: Coverage, parents: Ints, classes: Flags, sizes: Floats
 ) -> Candidates:
     """`sizes` is the logarithm of each node's training documents. A margin of NEVER rules a node out."""
     documents = len(scores.margins)
-    capacity = documents * (min(_MOST_BY_MARGIN, len(taxonomy)) + 1) + sum(
-        each.nodes.size for each in verdicts
+    named = verdicts.hierarchy.nodes.size + verdicts.prototype.nodes.size + verdicts.rules.nodes.size
+    offsets = np.empty(documents + 1, np.uint32)
+    nodes = np.empty(documents * min(_MOST_BY_MARGIN, parents.size) + named, np.uint32)
+    count = _nominate(scores.margins, verdicts, classes, np.empty(classes.size, np.float32), offsets, nodes)
+    candidates = Candidates(offsets, nodes[:count], np.empty((count, SIGNALS), np.float32))
+    _describe(
+        candidates, scores.margins, scores.likeness.scores, scores.firing.scores, coverage, parents, sizes
     )
-    offsets, nodes = np.empty(documents + 1, np.uint32), np.empty(capacity, np.uint32)
-    count = _nominate(scores.margins, tuple(verdicts), classes, offsets, nodes)
-    signals = np.empty((count, SIGNALS), np.float32)
-    by_method = (scores.margins, scores.likeness.scores, scores.firing.scores)
-    _describe(offsets, nodes, *by_method, *coverage, taxonomy.parents, sizes, signals)
-    return Candidates(offsets, nodes[:count], signals)
+    return candidates
 
 
 @kernel
 def _nominate(
-    margins: Floats, verdicts: tuple[NodeLists, ...], classes: Flags, offsets: Indexes, nodes: Indexes
+    margins: Floats, verdicts: Verdicts, classes: Flags, left: Floats, offsets: Indexes, nodes: Indexes
 ) -> int:
     count = 0
     for document in range(margins.shape[0]):
         offsets[document] = first = count
-        margin, best = margins[document], nodes[count:]
-        kept, bar = 0, np.float32(NEVER)
+        margin = margins[document]
         for node in range(classes.size):
-            if margin[node] > bar and classes[node]:
-                place = kept
-                while place > 0 and margin[best[place - 1]] < margin[node]:
-                    best[place] = best[place - 1]
-                    place -= 1
-                best[place] = node
-                kept = min(kept + 1, _MOST_BY_MARGIN)
-                while kept > 2 and not _is_wanted(margin[best[kept - 1]], kept, margin[best[0]]):
-                    kept -= 1
-                if kept >= 2:
-                    bar = min(
-                        margin[best[kept - 1]], np.float32(_PLAUSIBLE), margin[best[0]] - np.float32(_CLOSE)
-                    )
-        count += kept
+            left[node] = margin[node] if classes[node] else np.float32(NEVER)
+        for rank in range(1, _MOST_BY_MARGIN + 1):
+            node = first_highest(left)
+            if not left[node] > NEVER or (
+                rank > 2 and not _is_wanted(left[node], rank, margin[nodes[first]])
+            ):
+                break
+            nodes[count], left[node] = node, NEVER
+            count += 1
         for verdict in verdicts:
-            for node in verdict.nodes[verdict.offsets[document] : verdict.offsets[document + 1]]:
-                if margin[node] > NEVER and not holds(nodes[first:count], node):
-                    nodes[count] = node
+            for named in verdict.nodes[verdict.offsets[document] : verdict.offsets[document + 1]]:
+                if margin[named] > NEVER and not holds(nodes[first:count], named):
+                    nodes[count] = named
                     count += 1
     offsets[margins.shape[0]] = count
     return count
@@ -82,18 +78,16 @@ def _is_wanted(margin: float, rank: int, best: float) -> bool:
 
 @kernel
 def _describe(
-    offsets: Indexes,
-    nodes: Indexes,
+    candidates: Candidates,
     margins: Floats,
     likeness: Floats,
     support: Floats,
-    tokens: Indexes,
-    unknown: Indexes,
+    coverage: Coverage,
     parents: Ints,
     sizes: Floats,
-    signals: Floats,
 ) -> None:
     """A rival is a candidate on another branch. The signals and their order are part of the bundle format."""
+    (offsets, nodes, signals), (tokens, unknown) = candidates, coverage
     for document in range(offsets.size - 1):
         first, last = offsets[document], offsets[document + 1]
         # Some kinds of support are counts, with no upper bound.

@@ -1,24 +1,25 @@
 """The one step from the methods' scores to labels and a status: fusion, thresholds and editors' rules."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from fenlei.arrays import Bytes, Flags, Floats, Indexes, Ints, require
 from fenlei.candidates import find_candidates
 from fenlei.editors import Rulings, rule_out
 from fenlei.events import EMPTY, LABELED, UNSURE
 from fenlei.evidence import no_terms
-from fenlei.fusion import Chosen, Network, Policy, choose
-from fenlei.jit import inline, kernel
+from fenlei.fusion import Chooser, Chosen, Layers, Network, Policy, choose, find_probabilities
+from fenlei.jit import glue, inline, kernel
 from fenlei.methods.panel import Scores, Verdicts
 from fenlei.methods.ranking import on_one_branch
 from fenlei.taxonomy import NodeLists, Taxonomy
 from fenlei.text.counts import Counts, Coverage
 
 # Known words imagined in every text, so that one strange word in a headline is no alarm.
-_BENEFIT_OF_DOUBT = 3
+_BENEFIT_OF_DOUBT = 3.0
 
 
 class Familiarity(Struct):
@@ -51,8 +52,10 @@ class Decision(NamedTuple):
     forbidden: NodeLists
 
 
-def strangeness(coverage: Coverage) -> np.ndarray:
-    return coverage.unknown / (coverage.tokens + np.float32(_BENEFIT_OF_DOUBT))
+@glue
+def strangeness(tokens: Any, unknown: Any) -> Any:
+    """Of one document's coverage, or of arrays of it."""
+    return unknown / (tokens + _BENEFIT_OF_DOUBT)
 
 
 def log_sizes(documents: Indexes, taxonomy: Taxonomy) -> Floats:
@@ -63,62 +66,64 @@ def log_sizes(documents: Indexes, taxonomy: Taxonomy) -> Floats:
     return np.log1p(totals).astype(np.float32)
 
 
-class Decider:
-    def __init__(self, fusion: Fusion, taxonomy: Taxonomy) -> None:
-        self._fusion, self._taxonomy = fusion, taxonomy
-        self.classes = fusion.documents > 0
-        self._sizes = log_sizes(fusion.documents, taxonomy)
+class Decider(NamedTuple):
+    layers: Layers
+    chooser: Chooser
+    sizes: Floats
+    most_unknown: float
+    least_similarity: float
 
-    def decide(
-        self,
-        scores: Scores,
-        verdicts: Verdicts,
-        counts: Counts,
-        coverage: Coverage,
-        rulings: Rulings | None,
-        min_score: float | None,
-    ) -> Decision:
-        """Only the labels that editors forced have their terms yet."""
-        fusion, taxonomy, count = self._fusion, self._taxonomy, len(scores.margins)
-        if rulings is None:
-            nothing = NodeLists(np.zeros(count + 1, np.uint32), np.empty(0, np.uint32))
-            rulings = Rulings(nothing, no_terms(0), nothing)
-        else:
-            scores = scores._replace(margins=scores.margins.copy())
-            rule_out(rulings.forbidden, taxonomy.parents, scores.margins)
-        candidates = find_candidates(scores, verdicts, coverage, taxonomy, self.classes, self._sizes)
-        probabilities = fusion.network.probabilities(candidates)
-        chosen = choose(candidates, probabilities, verdicts, taxonomy, self.classes, fusion.policy)
+    @classmethod
+    def of(cls, fusion: Fusion, taxonomy: Taxonomy) -> "Decider":
+        chooser = Chooser.of(fusion.policy, taxonomy, fusion.documents > 0)
+        sizes = log_sizes(fusion.documents, taxonomy)
+        return cls(astuple(fusion.network), chooser, sizes, *astuple(fusion.familiarity))
 
-        limits = fusion.familiarity
-        familiar = (strangeness(coverage) <= limits.most_unknown) & (
-            scores.likeness.similarity >= limits.least_similarity
-        )
-        size = chosen.nodes.size + len(rulings.terms)
-        labels = Chosen(np.empty(count + 1, np.uint32), np.empty(size, np.uint32), np.empty(size, np.float32))
-        decision = Decision(
-            np.empty(count, np.uint8), labels, np.zeros(size, np.bool_), no_terms(size), rulings.forbidden
-        )
-        line = float(fusion.min_score if min_score is None else min_score)
-        policy = (fusion.policy.thresholds, fusion.policy.single, line)
-        known = (coverage.tokens, counts.words.offsets, counts.grams.offsets)
-        size = _conclude(chosen, rulings, known, familiar, taxonomy.parents, *policy, decision)
-        return decision._replace(labels=Chosen(labels.offsets, labels.nodes[:size], labels.scores[:size]))
+
+@glue
+def decide(
+    decider: Decider,
+    scores: Scores,
+    verdicts: Verdicts,
+    counts: Counts,
+    coverage: Coverage,
+    rulings: Rulings,
+    min_score: float,
+) -> Decision:
+    """Only the labels that editors forced have their terms yet."""
+    chooser, margins, count = decider.chooser, scores.margins, len(scores.margins)
+    if rulings.forbidden.offsets[count]:
+        margins = margins.copy()
+        rule_out(rulings.forbidden, chooser.parents, margins)
+    allowed = Scores(margins, scores.likeness, scores.firing)
+    candidates = find_candidates(allowed, verdicts, coverage, chooser.parents, chooser.classes, decider.sizes)
+    chosen = choose(candidates, find_probabilities(candidates, decider.layers), verdicts, chooser)
+
+    size = chosen.nodes.size + len(rulings.terms)
+    labels = Chosen(np.empty(count + 1, np.uint32), np.empty(size, np.uint32), np.empty(size, np.float32))
+    statuses, forced, terms = np.empty(count, np.uint8), np.zeros(size, np.bool_), no_terms(size)
+    decision = Decision(statuses, labels, forced, terms, rulings.forbidden)
+    size = _conclude(
+        decider, chosen, rulings, counts, coverage, scores.likeness.similarity, min_score, decision
+    )
+    labels = Chosen(labels.offsets, labels.nodes[:size], labels.scores[:size])
+    return Decision(statuses, labels, forced, terms, rulings.forbidden)
 
 
 @kernel
 def _conclude(
+    decider: Decider,
     chosen: Chosen,
     rulings: Rulings,
-    known: tuple[Indexes, Indexes, Indexes],
-    familiar: Flags,
-    parents: Ints,
-    thresholds: Floats,
-    single: bool,
+    counts: Counts,
+    coverage: Coverage,
+    similarity: Floats,
     min_score: float,
     decision: Decision,
 ) -> int:
-    (offsets, nodes, scores), (tokens, words, grams) = decision.labels, known
+    (offsets, nodes, scores), (tokens, unknown) = decision.labels, coverage
+    parents, _, thresholds, single, _ = decider.chooser
+    words, grams = counts.words.offsets, counts.grams.offsets
     count = 0
     for document in range(offsets.size - 1):
         offsets[document] = first = count
@@ -131,14 +136,16 @@ def _conclude(
         forced = nodes[first:count]
         has_terms = words[document + 1] > words[document] or grams[document + 1] > grams[document]
         readable = has_terms and tokens[document] > 0
+        usual_words = strangeness(tokens[document], unknown[document]) <= decider.most_unknown
+        familiar = usual_words and similarity[document] >= np.float32(decider.least_similarity)
         for label in range(chosen.offsets[document], chosen.offsets[document + 1] if readable else 0):
             node, score = chosen.nodes[label], chosen.scores[label]
             # Beside a forced label, only what the model is sure of stays, and only on another branch.
-            sure = familiar[document] and score >= thresholds[node]
+            sure = familiar and score >= thresholds[node]
             if forced.size == 0 or (sure and not single and not _shares_branch(parents, node, forced)):
                 nodes[count], scores[count] = node, score
                 count += 1
-        if forced.size or (count > first and familiar[document] and scores[first] >= min_score):
+        if forced.size or (count > first and familiar and scores[first] >= min_score):
             decision.statuses[document] = LABELED
         else:
             decision.statuses[document] = UNSURE if readable else EMPTY

@@ -15,6 +15,8 @@ from fenlei.text.fingerprints import Spans
 from fenlei.text.phrases import Phrases
 from fenlei.text.tokeniser import PARTS, Tokenised
 
+_NO_NODES, _NO_TERMS = np.empty(0, np.uint32), no_terms(0)
+
 
 class EditorRule(Struct):
     text: str  # as the editor wrote it
@@ -39,6 +41,11 @@ class Rulings(NamedTuple):
     forced: NodeLists
     terms: Indexes  # for each forced node
     forbidden: NodeLists  # the tops of the subtrees
+
+
+def no_rulings(documents: int) -> Rulings:
+    nothing = NodeLists(np.zeros(documents + 1, np.uint32), _NO_NODES)
+    return Rulings(nothing, _NO_TERMS, nothing)
 
 
 class _Compiled(NamedTuple):
@@ -73,7 +80,7 @@ class Editors:
         self._parents = taxonomy.parents
 
     def fire(self, tokenised: Tokenised) -> Fired:
-        spans, phrases = self._phrases.find(tokenised.text.codes, tokenised.hashes)
+        spans, phrases = self._phrases.find(tokenised.text)
         order = np.argsort(spans.starts, kind="stable")
         spans, phrases = Spans(spans.starts[order], spans.ends[order]), phrases[order]
         hits = spans.starts.searchsorted(tokenised.text.bounds[::PARTS])

@@ -4,21 +4,19 @@ This is the only place that builds an event: the worker and the command pass the
 Python interface decodes them. Building objects first would cost more than classifying a headline.
 """
 
-from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.json import encode
 
 from fenlei.analysis import Analysis
-from fenlei.arrays import Bytes, Flags, Indexes, code_points, offsets_of
+from fenlei.arrays import Bytes, Indexes, Joined
 from fenlei.bundle import Bundle
-from fenlei.decide import Decision
 from fenlei.events import DEFAULT, EMPTY, MATCHES, STATUSES
-from fenlei.jit import inline, kernel
+from fenlei.jit import glue, inline, kernel
 from fenlei.json_writer import Pieces, put_byte, put_fraction, put_piece, put_string
-from fenlei.methods.panel import Verdicts
-from fenlei.methods.prototypes import NO_PROTOTYPE, Likeness
-from fenlei.methods.rules import NO_RULE, Firing
+from fenlei.methods.prototypes import NO_PROTOTYPE
+from fenlei.methods.rules import NO_RULE
 from fenlei.taxonomy import Taxonomy
 from fenlei.text.folding import Text
 
@@ -31,8 +29,17 @@ _CLOSE_LIST, _STATUS = _CLOSE + 1, _CLOSE + 2
 _MATCH = _STATUS + len(STATUSES)
 
 
-class EventWriter:
-    def __init__(self, bundle: Bundle, taxonomy: Taxonomy, model: str, digest: str) -> None:
+class Phrasebook(NamedTuple):
+    """All that a model's events may say but for ids, numbers and terms."""
+
+    syntax: Pieces
+    labels: Pieces
+    paths: Pieces
+    prototypes: Pieces
+    rules: Pieces
+
+    @classmethod
+    def of(cls, bundle: Bundle, taxonomy: Taxonomy, model: str, digest: str) -> "Phrasebook":
         close = b',"model":%b,"model_digest":%b}\n' % (encode(model), encode(digest))
         syntax = [
             b'{"id":',
@@ -55,7 +62,7 @@ class EventWriter:
                 b'{"path":%b,%b"score":' % (encode(path), b'"ids":%b,' % encode(ids) if any(ids) else b"")
             )
         prototypes = [None, *bundle.classifiers.prototypes.names(taxonomy.paths)]
-        self._pieces = (
+        return cls(
             Pieces.of(syntax),
             Pieces.of(labels),
             Pieces.of([encode(path) for path in taxonomy.paths]),
@@ -63,34 +70,30 @@ class EventWriter:
             Pieces.of([b'],"rule":%b' % encode(rule) for rule in [None, *bundle.describe_rules()]]),
         )
 
-    def write(self, ids: Sequence[str], analysis: Analysis) -> tuple[bytes, Flags]:
-        """The lines, and for each document whether the three methods' first paths are one."""
-        identifiers = code_points("".join(ids)), offsets_of(list(map(len, ids)))
-        results = (analysis.decision, analysis.verdicts, analysis.scores.likeness, analysis.scores.firing)
-        size, agreed = len(ids) * _USUAL_EVENT_BYTES, np.empty(len(ids), np.bool_)
-        while True:
-            out = np.empty(size, np.uint8)
-            size = _write(out, agreed, self._pieces, *identifiers, analysis.tokenised.text, *results)
-            if size <= out.size:
-                return out[:size].tobytes(), agreed
+
+@glue
+def write_events(
+    phrasebook: Phrasebook, ids: Joined, text: Text, analysis: Analysis
+) -> tuple[Bytes, Indexes]:
+    """The lines, and where each starts."""
+    offsets = np.empty(ids.offsets.size, np.uint32)
+    size, fits = offsets.size * _USUAL_EVENT_BYTES, False
+    while not fits:
+        out = np.empty(size, np.uint8)
+        written = _write(out, offsets, phrasebook, ids, text, analysis)
+        size, fits = written, written <= size
+    return out[:size], offsets
 
 
 @kernel
 def _write(
-    out: Bytes,
-    agreed: Flags,
-    pieces: tuple[Pieces, Pieces, Pieces, Pieces, Pieces],
-    ids: Indexes,
-    id_offsets: Indexes,
-    text: Text,
-    decision: Decision,
-    verdicts: Verdicts,
-    likeness: Likeness,
-    firing: Firing,
+    out: Bytes, starts: Indexes, phrasebook: Phrasebook, identifiers: Joined, text: Text, analysis: Analysis
 ) -> int:
-    syntax, labels, paths, prototypes, rules = pieces
+    (syntax, labels, paths, prototypes, rules), (ids, id_offsets) = phrasebook, identifiers
+    _, (_, likeness, firing), verdicts, decision = analysis
     at = 0
     for document in range(id_offsets.size - 1):
+        starts[document] = at
         at = put_piece(out, at, syntax, _OPEN)
         at = put_string(out, at, ids[id_offsets[document] : id_offsets[document + 1]])
         at = put_piece(out, at, syntax, _STATUS + decision.statuses[document])
@@ -103,14 +106,10 @@ def _write(
             at = put_piece(out, at, syntax, _FORCED_END if decision.forced[label] else _LABEL_END)
 
         # With nothing to read, the methods' guesses are not worth giving.
-        spoke, leading = decision.statuses[document] != EMPTY, np.int64(-1)
-        agreed[document] = True
+        spoke = decision.statuses[document] != EMPTY
         for method, verdict in enumerate(verdicts):
             nodes = verdict.nodes[verdict.offsets[document] : verdict.offsets[document + 1] * spoke]
             at = _put_paths(out, put_piece(out, at, syntax, _HIERARCHY + method), paths, nodes)
-            best = np.int64(nodes[0]) if nodes.size else np.int64(-1)
-            agreed[document] &= method == 0 or best == leading
-            leading = best
             if _HIERARCHY + method == _PROTOTYPE:
                 at = put_piece(out, at, prototypes, (likeness.nearest[document] - NO_PROTOTYPE) * spoke)
                 at = put_fraction(out, at, likeness.similarity[document] * spoke, _SIMILARITY_DECIMALS)
@@ -122,6 +121,7 @@ def _write(
         if forbidden.size:
             at = _put_paths(out, put_piece(out, at, syntax, _FORBIDDEN), paths, forbidden)
         at = put_piece(out, at, syntax, _CLOSE_LIST if forbidden.size else _CLOSE)
+    starts[-1] = at
     return at
 
 

@@ -4,64 +4,45 @@ import numpy as np
 
 from fenlei.arrays import Floats, Indexes
 from fenlei.fusion import Chosen
-from fenlei.jit import kernel
+from fenlei.jit import glue, kernel
+from fenlei.places import first_highest
 from fenlei.text.counts import Counted
-from fenlei.text.fingerprints import Spans
 from fenlei.weights import Index, weight_of
 
 TERMS = 3
 
 
+@glue
 def no_terms(labels: int) -> Indexes:
     """Of shape (label, TERMS, 2): where terms start and end in the folded text. An unused one ends at 0."""
     return np.zeros((labels, TERMS, 2), np.uint32)
 
 
-def find_terms(chosen: Chosen, counted: Counted, index: Index, terms: Indexes) -> int:
-    """Fills in `terms` for the labels that have none, and returns how many still have none.
+@glue
+def find_terms(chosen: Chosen, counted: Counted, index: Index, terms: Indexes) -> None:
+    """Fills in `terms` for the labels that have none.
 
     A term's part is its weight in the document times its weight in the node's own classifier.
     """
-    parts = np.empty(TERMS, np.float32)
-    return _find_terms(
-        chosen.offsets, chosen.nodes, *counted.block, counted.tokens, counted.spans, index, parts, terms
-    )
+    _find_terms(chosen, counted, index, np.empty(counted.tokens.size, np.float32), terms)
 
 
 @kernel
-def _find_terms(
-    label_offsets: Indexes,
-    nodes: Indexes,
-    offsets: Indexes,
-    terms: Indexes,
-    values: Floats,
-    tokens: Indexes,
-    spans: Spans,
-    index: Index,
-    parts: Floats,
-    found: Indexes,
-) -> int:
-    lacking = 0
-    for document in range(label_offsets.size - 1):
-        for label in range(label_offsets[document], label_offsets[document + 1]):
-            best = found[label]
-            if best[0, 1]:
+def _find_terms(chosen: Chosen, counted: Counted, index: Index, scratch: Floats, found: Indexes) -> None:
+    (offsets, terms, values), tokens, (starts, ends), _ = counted
+    for document in range(offsets.size - 1):
+        first = offsets[document]
+        parts = scratch[: offsets[document + 1] - first]
+        for label in range(chosen.offsets[document], chosen.offsets[document + 1]):
+            if found[label, 0, 1] or parts.size == 0:
                 continue
-            parts[:] = 0
-            for place in range(offsets[document], offsets[document + 1]):
-                part, rank = values[place] * weight_of(index, terms[place], nodes[label]), TERMS - 1
-                if part > parts[rank]:
-                    while rank > 0 and part > parts[rank - 1]:
-                        parts[rank], best[rank, 0], best[rank, 1] = (
-                            parts[rank - 1],
-                            best[rank - 1, 0],
-                            best[rank - 1, 1],
-                        )
-                        rank -= 1
-                    parts[rank], best[rank, 0], best[rank, 1] = (
-                        part,
-                        spans.starts[tokens[place]],
-                        spans.ends[tokens[place]],
-                    )
-            lacking += best[0, 1] == 0
-    return lacking
+            for place in range(parts.size):
+                parts[place] = values[first + place] * weight_of(
+                    index, terms[first + place], chosen.nodes[label]
+                )
+            for rank in range(TERMS):
+                best = first_highest(parts)
+                if not parts[best] > 0:
+                    break
+                parts[best], token = 0, tokens[first + best]
+                found[label, rank, 0], found[label, rank, 1] = starts[token], ends[token]

@@ -24,10 +24,8 @@ class Explanation(NamedTuple):
 
 
 def explain(model: Model, document: Document, min_score: float | None = None) -> Explanation:
-    analysis = model.analyser.analyse([document.title, document.text], min_score)
-    labelled = model.write([document.id], analysis)
+    tokenised, (_, scores, _, decision), labelled = model.examine(document, min_score)
     (event,) = labelled.decode()
-    tokenised, _, scores, _, decision = analysis
     title, text = np.split(tokenised.text.original, [tokenised.text.origins[tokenised.text.bounds[1] - 1]])
     gap = "\n" if title.size and text.size else ""
 
@@ -44,7 +42,7 @@ def explain(model: Model, document: Document, min_score: float | None = None) ->
         {taxonomy.paths[node]: own[node] if own[node] > NEVER else None for node in taxonomy.lineages[label]}
         for label in labelled.label_nodes
     ]
-    editors = model.analyser.editors
+    editors = model.editors
     return Explanation(
         event=event,
         text=text_of(title) + gap + text_of(text),

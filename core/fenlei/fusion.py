@@ -7,13 +7,17 @@ from msgspec import Struct
 
 from fenlei.arrays import Flags, Floats, Indexes, Ints, require
 from fenlei.candidates import SIGNALS, Candidates
-from fenlei.jit import inline, kernel
-from fenlei.lanes import LANES, add_scaled
+from fenlei.jit import glue, inline, kernel
+from fenlei.lanes import LANES, row_of
 from fenlei.methods.panel import Verdicts
 from fenlei.methods.ranking import holds, implies
 from fenlei.taxonomy import NodeLists, Taxonomy
+from fenlei.vectors import larger, store
 
 Leader = Literal["hierarchy", "prototype", "rules"]
+Layers = tuple[Floats, Floats, Floats]  # the fields of a `Network`
+
+_NO_LEADER = -1
 
 # No corpus bears out odds much beyond 1,000 to 1, so past them the score rises only slowly.
 _SURE = np.float32(7)
@@ -32,13 +36,6 @@ class Network(Struct):
             sound and np.isfinite(self.hidden).all() and np.isfinite(self.output).all(),
             "The fusion's weights",
         )
-
-    def probabilities(self, candidates: Candidates) -> Floats:
-        result, units = np.empty(candidates.nodes.size, np.float32), np.empty((1, LANES), np.float32)
-        _evaluate(
-            candidates.nodes, candidates.signals, self.hidden, self.output, self.leanings, units, result
-        )
-        return result
 
 
 class Policy(Struct):
@@ -63,65 +60,64 @@ class Chosen(NamedTuple):
         return NodeLists(self.offsets, self.nodes)
 
 
-def choose(
-    candidates: Candidates,
-    probabilities: Floats,
-    verdicts: Verdicts,
-    taxonomy: Taxonomy,
-    classes: Flags,
-    policy: Policy,
-) -> Chosen:
+class Chooser(NamedTuple):
+    """A `Policy` in a taxonomy. `classes` marks the nodes that training documents were labelled with."""
+
+    parents: Ints
+    classes: Flags
+    thresholds: Floats
+    single: bool
+    leader: int  # its place among the verdicts, or _NO_LEADER
+
+    @classmethod
+    def of(cls, policy: Policy, taxonomy: Taxonomy, classes: Flags) -> "Chooser":
+        leader = Verdicts._fields.index(policy.leader) if policy.leader else _NO_LEADER
+        return cls(taxonomy.parents, classes, policy.thresholds, policy.single, leader)
+
+
+@glue
+def find_probabilities(candidates: Candidates, layers: Layers) -> Floats:
+    probabilities = np.empty(candidates.nodes.size, np.float32)
+    _evaluate(candidates, layers, np.empty(LANES, np.float32), probabilities)
+    return probabilities
+
+
+@glue
+def choose(candidates: Candidates, probabilities: Floats, verdicts: Verdicts, chooser: Chooser) -> Chosen:
     """Every document that has a candidate gets a label: the best guess, if none passes its threshold."""
-    size = candidates.nodes.size
-    offsets, nodes, scores = (
-        np.empty_like(candidates.offsets),
-        np.empty(size, np.uint32),
-        np.empty(size, np.float32),
+    offsets, size = np.empty(candidates.offsets.size, np.uint32), candidates.nodes.size
+    nodes, scores = np.empty(size, np.uint32), np.empty(size, np.float32)
+    count = _choose(
+        candidates, probabilities, verdicts[chooser.leader], chooser, Chosen(offsets, nodes, scores)
     )
-    led = getattr(verdicts, policy.leader or "hierarchy")
-    rule = (classes, policy.thresholds, policy.single, policy.leader is not None)
-    count = _choose(*candidates[:2], probabilities, taxonomy.parents, *rule, led, offsets, nodes, scores)
     return Chosen(offsets, nodes[:count], scores[:count])
 
 
 @kernel
-def _evaluate(
-    nodes: Indexes,
-    signals: Floats,
-    hidden: Floats,
-    output: Floats,
-    leanings: Floats,
-    units: Floats,
-    result: Floats,
-) -> None:
-    for candidate in range(signals.shape[0]):
-        units[:] = 0
-        add_scaled(units, 0, hidden, SIGNALS, np.float32(1))
+def _evaluate(candidates: Candidates, layers: Layers, units: Floats, probabilities: Floats) -> None:
+    (_, nodes, signals), (hidden, output, leanings) = candidates, layers
+    for candidate in range(nodes.size):
+        sums = row_of(hidden, SIGNALS)
         for signal in range(SIGNALS):
-            add_scaled(units, 0, hidden, signal, signals[candidate, signal])
+            sums = sums + row_of(hidden, signal) * signals[candidate, signal]
+        store(units, 0, larger(sums, sums * 0) * row_of(output, 0))
         logit = output[LANES] + leanings[nodes[candidate]]
         for unit in range(LANES):
-            logit += max(units[0, unit], np.float32(0)) * output[unit]
+            logit += units[unit]
+        probabilities[candidate] = logit
+    for candidate in range(nodes.size):
+        logit = probabilities[candidate]
         if logit > _SURE:
             logit = _SURE + np.log1p(logit - _SURE)
-        result[candidate] = 1 / (1 + np.exp(-np.float64(logit)))
+        probabilities[candidate] = 1 / (1 + np.exp(-np.float64(logit)))
 
 
 @kernel
 def _choose(
-    candidate_offsets: Indexes,
-    candidates: Indexes,
-    probabilities: Floats,
-    parents: Ints,
-    classes: Flags,
-    thresholds: Floats,
-    single: bool,
-    follows: bool,
-    led: NodeLists,
-    offsets: Indexes,
-    nodes: Indexes,
-    scores: Floats,
+    nominated: Candidates, probabilities: Floats, led: NodeLists, chooser: Chooser, chosen: Chosen
 ) -> int:
+    (candidate_offsets, candidates, _), (offsets, nodes, scores) = nominated, chosen
+    parents, classes, thresholds, single, leader = chooser
     count = 0
     for document in range(offsets.size - 1):
         offsets[document] = first = count
@@ -133,7 +129,7 @@ def _choose(
                 guess, guess_odds = np.int64(candidate), odds
             if (
                 holds(led.nodes[led.offsets[document] : led.offsets[document + 1]], node)
-                if follows
+                if leader != _NO_LEADER
                 else odds >= 1
             ):
                 count = _add_label(nodes, scores, first, count, node, probability, parents)

@@ -1,7 +1,9 @@
 """How kernels are compiled.
 
 A kernel allocates nothing: its caller hands it the arrays to fill. That lets Numba leave out
-reference counting, which would otherwise cost more than the work in the tightest loops.
+reference counting, which would otherwise cost more than the work in the tightest loops. Glue makes
+those arrays and calls the kernels. A stage compiles glue and kernels into one call, because the
+interpreter would spend longer on the glue than the kernels spend on an article.
 """
 
 import re
@@ -10,36 +12,46 @@ import zlib
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 import numba
 from llvmlite import ir
 from numba.core import cgutils
-from numba.extending import intrinsic
+from numba.extending import intrinsic, register_jitable
 
+Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: Callable[..., Result]) -> Callable[..., Result]:
-    """A function that Python calls on a whole batch. It is cached on disk and releases the GIL."""
-    # Numba's cache notices neither an edited callee in another file nor that bounds checks were
-    # switched on, but it does name its files after the function.
-    checked = "_checked" if numba.config.BOUNDSCHECK else ""  # type: ignore[attr-defined]
-    function.__qualname__ += f"_{_source_stamp(function.__module__):08x}{checked}"
-    return numba.njit(cache=True, nogil=True, **_OPTIONS)(function)  # type: ignore[no-any-return]
+    """A function that glue calls on a whole batch."""
+    return _cached(function, _nrt=False)
+
+
+def glue(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
+    """Plain Python where Python calls it, and compiled where a stage does."""
+    # These make Numba inline it before typing, or a kernel would be optimised again at every level of glue.
+    # `register_jitable(inline=...)` is slower, and drops stores to an array that was taken from a tuple.
+    vars(function).update(targetoptions={"inline": "always"}, py_func=function)
+    return register_jitable(function)
+
+
+def stage(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
+    """Glue that is always compiled, with all that it calls."""
+    return _cached(function)
 
 
 def inline(function: Callable[..., Result]) -> Callable[..., Result]:
-    """A function that only kernels call."""
-    options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, **_OPTIONS}
+    """A function that only compiled code calls."""
+    options = {"forceinline": True, "no_cpython_wrapper": True, "_nrt": False, **_OPTIONS}
     return numba.njit(**options)(function)  # type: ignore[no-any-return]
 
 
-def instruction(typing_function: Callable[..., Any]) -> Callable[..., None]:
+def instruction(typing_function: Callable[..., Any]) -> Callable[..., Any]:
     """An operation that Numba has no name for, given as the instructions to emit."""
-    return intrinsic(typing_function)
+    return intrinsic(prefer_literal=True)(typing_function)
 
 
 @instruction
@@ -56,6 +68,28 @@ def prefetch(_: Any, array: Any, row: Any) -> Any:
         builder.call(function, [address, read, keep, data])
 
     return numba.void(array, numba.intp), generate
+
+
+@instruction
+def pick(_: Any, condition: Any, then: Any, otherwise: Any) -> Any:
+    """`then if condition else otherwise`, for a condition that a branch would often guess wrong."""
+    kind = numba.types.unliteral(otherwise)
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        chosen = builder.select(*values)
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return chosen
+
+    return kind(numba.boolean, kind, kind), generate
+
+
+def _cached(function: Callable[..., Result], **options: Any) -> Callable[..., Result]:
+    """Compiled on first use and kept on disk. It releases the GIL."""
+    # Numba's cache notices neither an edited callee in another file nor that bounds checks were
+    # switched on, but it does name its files after the function.
+    checked = "_checked" if numba.config.BOUNDSCHECK else ""  # type: ignore[attr-defined]
+    function.__qualname__ += f"_{_source_stamp(function.__module__):08x}{checked}"
+    return numba.njit(cache=True, nogil=True, **_OPTIONS, **options)(function)  # type: ignore[no-any-return]
 
 
 def _source_stamp(module: str) -> int:

@@ -11,9 +11,14 @@ import numpy as np
 
 from fenlei.arrays import Bytes, Indexes, offsets_of
 from fenlei.jit import inline
+from fenlei.vectors import load, store
+
+SLACK = 64  # bytes are copied this many at a time where there is room
+LONGEST_INTEGER = 20
 
 _HEX = np.frombuffer(b"0123456789abcdef", np.uint8)
-_QUOTE, _BACKSLASH, _ZERO, _POINT, _U = b'"\\0.u'
+_QUOTE, _BACKSLASH, _ZERO, _POINT, _U, _MINUS = b'"\\0.u-'
+_POWERS = np.uint64(10) ** np.arange(LONGEST_INTEGER, dtype=np.uint64)
 
 
 class Pieces(NamedTuple):
@@ -24,7 +29,9 @@ class Pieces(NamedTuple):
 
     @classmethod
     def of(cls, pieces: Sequence[bytes]) -> "Pieces":
-        return cls(offsets_of(list(map(len, pieces))), np.frombuffer(b"".join(pieces), np.uint8))
+        return cls(
+            offsets_of(list(map(len, pieces))), np.frombuffer(b"".join([*pieces, bytes(SLACK)]), np.uint8)
+        )
 
 
 @inline
@@ -36,12 +43,33 @@ def put_byte(out: Bytes, at: int, byte: int) -> int:
 
 @inline
 def put_piece(out: Bytes, at: int, pieces: Pieces, number: int) -> int:
-    first = pieces.offsets[np.uint32(number)]
-    size = np.int64(pieces.offsets[np.uint32(number + 1)]) - np.int64(first)
-    if at + size <= out.size:
+    return put_span(
+        out, at, pieces.data, pieces.offsets[np.uint32(number)], pieces.offsets[np.uint32(number + 1)]
+    )
+
+
+@inline
+def put_span(out: Bytes, at: int, data: Bytes, start: int, end: int) -> int:
+    first, size = np.int64(start), np.int64(end) - np.int64(start)
+    if at + size + SLACK <= out.size and first + size + SLACK <= data.size:
+        for copied in range(0, size, SLACK):
+            store(out, at + copied, load(data, first + copied, SLACK))
+    else:
         for index in range(size):
-            out[np.uint64(at + index)] = pieces.data[np.uint32(first + index)]
+            put_byte(out, at + index, data[first + index])
     return int(at + size)
+
+
+@inline
+def put_integer(out: Bytes, at: int, number: int) -> int:
+    at = put_byte(out, at, _MINUS) if number < 0 else at
+    rest, digits = np.uint64(abs(number)), 1
+    while rest >= _POWERS[digits]:
+        digits += 1
+    for place in range(at + digits - 1, at - 1, -1):
+        put_byte(out, place, np.uint64(_ZERO) + rest % _POWERS[1])
+        rest //= _POWERS[1]
+    return at + digits
 
 
 @inline

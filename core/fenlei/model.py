@@ -1,40 +1,23 @@
 """A bundle made ready to classify."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
 
-import msgspec
-import numpy as np
-
-from fenlei.analysis import Analyser, Analysis
-from fenlei.arrays import Bytes, Flags, Floats, Indexes, offsets_of
+from fenlei.analysis import Analyser, Analysis, analyse
+from fenlei.arrays import joined
 from fenlei.batches import batches
 from fenlei.bundle import Bundle, digest_of
 from fenlei.documents import Decoder, Document
-from fenlei.editors import EditorRule, Editors, rule_out
+from fenlei.editors import EditorRule, Editors, Rulings, no_rulings
 from fenlei.errors import BundleError, DocumentError, UsageError
-from fenlei.event_writer import EventWriter
+from fenlei.event_writer import Phrasebook
 from fenlei.events import Event
-from fenlei.taxonomy import ROOT, Taxonomy
+from fenlei.held import hold
+from fenlei.labelled import Labelled, label_batch, write_up
+from fenlei.taxonomy import Taxonomy
+from fenlei.text.tokeniser import PARTS, Tokenised, Tokeniser
 
-# Each stage has tables of its own to pull into the cache, which a large batch repays.
-_BATCH_CHARACTERS = 1 << 19
-_decode_events = msgspec.json.Decoder(Event).decode_lines
-
-
-class Labelled(NamedTuple):
-    """Events as JSON Lines, and as arrays what a caller would otherwise parse them for."""
-
-    lines: bytes
-    label_offsets: Indexes
-    label_nodes: Indexes
-    label_scores: Floats
-    statuses: Bytes
-    unknown_shares: Floats  # of each document's words, those that the model does not know
-    agreed: Flags  # whether the three methods' first paths are one
-
-    def decode(self) -> list[Event]:
-        return _decode_events(self.lines)
+# A smaller batch pays more for its calls; a larger one pushes its own arrays out of the cache.
+_BATCH_CHARACTERS = 1 << 17
 
 
 class Model:
@@ -47,19 +30,15 @@ class Model:
         self.digest = digest or digest_of(bundle.to_bytes())
         try:
             self.taxonomy = Taxonomy(bundle.nodes)
-            self.analyser = Analyser(bundle, self.taxonomy)
+            self._tokeniser = Tokeniser(bundle.language)
+            self._analyser = Analyser.of(bundle, self.taxonomy)
+            self.editors = Editors(bundle.editors, self.taxonomy) if bundle.editors else None
         except (ValueError, UsageError) as error:
             raise BundleError(f"The bundle is not valid: {error}.") from error
         reference = name if version is None else f"{name}@{version}"
-        self._writer = EventWriter(bundle, self.taxonomy, reference, self.digest)
+        self._phrasebook = Phrasebook.of(bundle, self.taxonomy, reference, self.digest)
+        self._held = hold((self._analyser, self._phrasebook))
         self._decoder = Decoder()
-
-    @property
-    def category_mix(self) -> dict[str, float]:
-        """Each top-level category's share of the training labels."""
-        counts = np.bincount(self.taxonomy.top, self.bundle.fusion.documents, len(self.taxonomy))
-        tops = np.flatnonzero(self.taxonomy.parents == ROOT)
-        return {self.taxonomy.paths[node]: float(counts[node] / max(counts.sum(), 1)) for node in tops}
 
     def classify(
         self, documents: Iterable[str | Mapping[str, object]], *, min_score: float | None = None
@@ -74,22 +53,30 @@ class Model:
         return self.label(read, min_score).decode()
 
     def label(self, documents: Sequence[Document], min_score: float | None = None) -> Labelled:
-        ids = [document.id for document in documents]
-        cut = batches(documents, _BATCH_CHARACTERS, overhead=len(self.taxonomy) // 2)
-        results = [self.write(ids[place], self.analyser.analyse(parts, min_score)) for place, parts in cut]
-        if len(results) == 1:
-            return results[0]
-        lines, offsets, *arrays = zip(*results, strict=True)
-        sizes = np.concatenate([np.diff(each) for each in offsets])
-        return Labelled(b"".join(lines), offsets_of(sizes), *map(np.concatenate, arrays))
+        ids, results = [document.id for document in documents], []
+        for place, parts in batches(documents, _BATCH_CHARACTERS, overhead=len(self.taxonomy) // 2):
+            prepared = self._prepare(parts, min_score)
+            results.append(label_batch(self._held, joined(ids[place]), *prepared))
+        return Labelled.concatenate(results)
+
+    def examine(
+        self, document: Document, min_score: float | None = None
+    ) -> tuple[Tokenised, Analysis, Labelled]:
+        """What `label` gives for one document, after the steps that led to it."""
+        tokenised, rulings, line = self._prepare([document.title, document.text], min_score)
+        analysis = analyse(self._analyser, tokenised, rulings, line)
+        return (
+            tokenised,
+            analysis,
+            write_up(self._phrasebook, joined([document.id]), tokenised.text, analysis),
+        )
 
     def warm(self) -> None:
         """Compiles the kernels, or loads them from the cache, so that the first batch does not wait."""
         self.label([Document("", "分类", "warm"), Document()])
         # The next model may have editors' rules, and compiling for them would slow a running worker.
-        analysis = self.analyser.analyse(["", "warm"])
-        rulings = Editors([EditorRule("", ["warm"], [], 0, True)], self.taxonomy).rule(analysis.tokenised)
-        rule_out(rulings.forbidden, self.taxonomy.parents, analysis.scores.margins)
+        editors = Editors([EditorRule("", ["warm"], [], 0, True)], self.taxonomy)
+        editors.rule(self._tokeniser.tokenise(["", "warm"]))
 
     def _document(self, source: object, number: int) -> Document:
         try:
@@ -99,8 +86,7 @@ class Model:
         document.id = document.id or str(number)
         return document
 
-    def write(self, ids: Sequence[str], analysis: Analysis) -> Labelled:
-        lines, agreed = self._writer.write(ids, analysis)
-        tokens, unknown = analysis.coverage
-        shares = np.divide(unknown, np.maximum(tokens, 1), dtype=np.float32)
-        return Labelled(lines, *analysis.decision.labels, analysis.decision.statuses, shares, agreed)
+    def _prepare(self, parts: Sequence[str], min_score: float | None) -> tuple[Tokenised, Rulings, float]:
+        tokenised = self._tokeniser.tokenise(parts)
+        rulings = self.editors.rule(tokenised) if self.editors else no_rulings(len(parts) // PARTS)
+        return tokenised, rulings, float(self.bundle.fusion.min_score if min_score is None else min_score)

@@ -1,12 +1,13 @@
+import numba
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.sparse import random_array
+from scipy.sparse import csr_array, random_array
 
-from fenlei.methods.hierarchy import Selection, select
+from fenlei.methods.hierarchy import Selection, Selector, select
 from fenlei.taxonomy import Taxonomy
-from fenlei.weights import build_index, multiply
+from fenlei.weights import Index, multiply, weight_of, zero_scores
 from fenlei_trainer.features import block_of
 from fenlei_trainer.pruning import pack
 
@@ -14,11 +15,13 @@ PATHS = st.lists(
     st.lists(st.sampled_from("ab"), min_size=1, max_size=5).map("/".join), min_size=1, max_size=8
 )
 
+weight_at = numba.njit(lambda index, term, column: weight_of(index, term, column))
+
 
 def chosen(taxonomy, margins, selection, classes=None):
     marked = np.array([classes is None or path in classes for path in taxonomy.paths])
     row = np.array([[margins.get(path, -1) for path in taxonomy.paths]], np.float32)
-    return [taxonomy.paths[node] for node in select(row, taxonomy, marked, selection).nodes]
+    return [taxonomy.paths[node] for node in select(row, Selector.of(selection, taxonomy, marked)).nodes]
 
 
 def by_the_paper(positive, t):
@@ -56,9 +59,16 @@ def test_completion_gives_the_best_class_and_an_inner_node_only_where_it_is_one(
     assert chosen(taxonomy, {"a/x": 0.2, "b": 0.9}, complete) == ["b", "a/x"]
 
 
-@pytest.mark.parametrize("columns", [1, 16, 37])
+@pytest.mark.parametrize("columns", [1, 16, 37, 150, 400])
 def test_the_compiled_product_is_scipys(columns):
-    documents = random_array((20, 50), density=0.2, format="csr", dtype=np.float32, rng=1)
-    weights = random_array((50, columns), density=0.3, format="csr", rng=2)
-    scores = multiply(columns, (block_of(documents), build_index(pack(weights))))
-    np.testing.assert_allclose(scores[:, :columns], (documents @ weights).toarray(), atol=1e-3)
+    documents = random_array((20, 300), density=0.5, format="csr", dtype=np.float32, rng=1)
+    # From terms with no weight, through sparse ones, to dense ones.
+    random = np.random.default_rng(2)
+    weights = random.normal(size=(300, columns)) * (
+        random.random((300, columns)) < random.random((300, 1)) ** 3
+    )
+    scores, index = zero_scores(documents.shape[0], columns), Index.of(pack(csr_array(weights)), columns)
+    multiply(scores, block_of(documents), index)
+    np.testing.assert_allclose(scores[:, :columns], documents @ weights, atol=3e-3)
+    found = [[weight_at(index, term, column) for column in range(columns)] for term in range(0, 300, 7)]
+    np.testing.assert_allclose(found, weights[::7], atol=1e-3)

@@ -34,10 +34,12 @@ def test_no_documents_give_no_events(model):
 
 def test_a_verdict_does_not_depend_on_the_batch_or_the_thread(model, examples):
     documents = [example.document for example in examples]
-    alone = [model.label([document]).lines for document in documents]
-    assert model.label(documents[::-1] * 20).lines == b"".join(alone[::-1] * 20)
+    alone = [model.label([document]).lines.tobytes() for document in documents]
+    assert model.label(documents[::-1] * 20).lines.tobytes() == b"".join(alone[::-1] * 20)
     with ThreadPoolExecutor(4) as threads:
-        assert set(threads.map(lambda _: model.label(documents).lines, range(8))) == {b"".join(alone)}
+        assert set(threads.map(lambda _: model.label(documents).lines.tobytes(), range(8))) == {
+            b"".join(alone)
+        }
 
 
 def test_the_arrays_say_what_the_events_say(model, examples):
@@ -50,14 +52,14 @@ def test_the_arrays_say_what_the_events_say(model, examples):
     assert (
         labelled.label_offsets.size - 1
         == labelled.statuses.size
-        == len(labelled.lines.splitlines())
+        == len(labelled.lines.tobytes().splitlines())
         == len(events)
     )
 
 
 @given(st.text(max_size=256), st.text())
 def test_any_id_and_text_give_one_line_of_json(model, identifier, text):
-    (line,) = model.label([Document(identifier, text, RATE_CUT + text)]).lines.splitlines()
+    (line,) = model.label([Document(identifier, text, RATE_CUT + text)]).lines.tobytes().splitlines()
     assert json.loads(line)["id"] == identifier
 
 

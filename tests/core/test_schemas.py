@@ -21,7 +21,7 @@ def test_real_documents_and_events_are_valid(model, examples, sample_path):
     documents, events = validator("document"), validator("event")
     for line in sample_path.read_bytes().splitlines():
         documents.validate(json.loads(line))
-    for line in model.label([example.document for example in examples]).lines.splitlines():
+    for line in model.label([example.document for example in examples]).lines.tobytes().splitlines():
         events.validate(json.loads(line))
     assert not documents.is_valid({"id": "a", "text": None})
     assert not events.is_valid({"id": "a"})

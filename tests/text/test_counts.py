@@ -5,8 +5,8 @@ from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from fenlei.documents import Document
-from fenlei.text.counts import FIRST_TERM, IGNORED, UNKNOWN, Counter, Vocabulary
-from fenlei.text.fingerprints import lines_of, prefix_hashes
+from fenlei.text.counts import FIRST_TERM, IGNORED, UNKNOWN, Counter, Vocabulary, count_terms, look_up
+from fenlei.text.fingerprints import lines_of
 from fenlei.text.tokeniser import Tokeniser
 from fenlei_trainer.features import extract_features
 from fenlei_trainer.language import build_language
@@ -27,7 +27,7 @@ def test_a_vocabulary_answers_like_a_dict(known, asked):
         forms, np.array([*entries.values()], np.uint32), np.ones(len(known), np.float32), 1
     )
     codes, spans = lines_of(forms + "".join(word + "\n" for word in asked))
-    found = Counter(vocabulary).look_up(prefix_hashes(codes), spans)
+    found = look_up(Counter.of(vocabulary), codes, spans)
     assert found.tolist() == [entries.get(word, UNKNOWN) for word in [*entries, *asked]]
 
 
@@ -52,5 +52,7 @@ def test_serving_counts_what_training_counted(examples):
         [part for each in documents for part in (each.title, each.text)]
     )
     for feature, tokens in zip(features, (tokenised.words, tokenised.grams), strict=True):
-        offsets, terms, values = Counter(feature.vocabulary).count(tokenised.hashes, tokens).block
+        offsets, terms, values = count_terms(
+            Counter.of(feature.vocabulary), tokenised.text.codes, tokens
+        ).block
         assert abs(csr_array((values, terms, offsets), feature.matrix.shape) - feature.matrix).max() < 1e-6

@@ -1,9 +1,11 @@
+from itertools import pairwise
+
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fenlei.arrays import text_of
-from fenlei.text.markup import strip_markup
+from fenlei.text.markup import strip_markup, without_markup
 from fenlei.text.tokeniser import Tokeniser
 from fenlei_trainer.language import build_language
 
@@ -81,3 +83,17 @@ def test_html_is_stripped(html, words):
 @pytest.mark.parametrize("piece", ["<", "<p ", "<!--", '<a href="', "&a"])
 def test_unclosed_markup_is_kept_and_takes_no_quadratic_time(piece):
     assert strip_markup(piece * 300_000) == piece * 300_000
+
+
+MARKUP_PIECES = [
+    *"<>/&;#!?:= \nxp1股",
+    *("<p", "<b>", "</b", "<o:p", "<h1", "<blockquote", "<script", "<!--", "-->", "<!DOCTYPE ", "<?xml "),
+    *("&nbsp;", "&lt", "&#x4E2D;", "&#20013;", "&CounterClockwiseContourIntegral;", "me@host"),
+]
+
+
+@settings(max_examples=1500)
+@given(st.lists(st.lists(st.sampled_from(MARKUP_PIECES), max_size=5).map("".join), max_size=4))
+def test_no_part_with_markup_is_passed_over(parts):
+    codes, offsets = without_markup(parts)
+    assert [text_of(codes[start:end]) for start, end in pairwise(offsets)] == list(map(strip_markup, parts))

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array, random_array
 
-from fenlei.methods.prototypes import PrototypeScorer
+from fenlei.methods.prototypes import PrototypeScorer, find_likeness
 from fenlei.methods.ranking import near_best
 from fenlei.taxonomy import Taxonomy
 from fenlei_trainer.features import block_of
@@ -41,7 +41,9 @@ def test_the_densest_documents_have_the_highest_mean_cosine():
 def test_each_way_of_deciding_is_its_definition(deciding):
     documents, vectors = (unit(random_array((rows, 30), density=0.6, rng=rows)) for rows in (40, 20))
     nodes = np.repeat(np.arange(4, dtype=np.uint32), 5)
-    likeness = PrototypeScorer(assemble(vectors, nodes, deciding, k=3), 4).score(block_of(documents))
+    likeness = find_likeness(
+        PrototypeScorer.of(assemble(vectors, nodes, deciding, k=3), 4), block_of(documents)
+    )
 
     cosines = (documents @ vectors.T).toarray()
     voters = cosines >= np.sort(cosines)[:, [-3]]
@@ -51,7 +53,7 @@ def test_each_way_of_deciding_is_its_definition(deciding):
         "tk": (voters * (100 + cosines)).reshape(40, 4, 5).sum(axis=2),
     }[deciding]
     assert (
-        near_best(likeness.scores, Taxonomy.from_paths("abcd"), 1.0).nodes.tolist()
+        near_best(likeness.scores, Taxonomy.from_paths("abcd").parents, 1.0).nodes.tolist()
         == by_class.argmax(axis=1).tolist()
     )
     assert likeness.nearest.tolist() == cosines.argmax(axis=1).tolist()
@@ -60,7 +62,7 @@ def test_each_way_of_deciding_is_its_definition(deciding):
 
 def test_several_classes_can_be_returned_but_not_one_with_its_ancestor():
     taxonomy, scores = Taxonomy.from_paths(["a/x", "b", "c"]), np.array([[0.9, 0.8, 1.0, 0.5]], np.float32)
-    assert [taxonomy.paths[node] for node in near_best(scores, taxonomy, 0.7).nodes] == ["b", "a/x"]
+    assert [taxonomy.paths[node] for node in near_best(scores, taxonomy.parents, 0.7).nodes] == ["b", "a/x"]
 
 
 def test_refining_learns_the_word_that_tells_two_similar_classes_apart():
@@ -69,11 +71,9 @@ def test_refining_learns_the_word_that_tells_two_similar_classes_apart():
     documents = unit(np.column_stack([random.random((600, 40)) < 0.1, np.eye(2)[classes] / 4]))
 
     def errors(vectors):
-        nearest = (
-            PrototypeScorer(assemble(vectors, nodes, "tr-nearest"), 2)
-            .score(block_of(documents[400:]))
-            .nearest
-        )
+        nearest = find_likeness(
+            PrototypeScorer.of(assemble(vectors, nodes, "tr-nearest"), 2), block_of(documents[400:])
+        ).nearest
         return (nodes[nearest] != classes[400:]).sum()
 
     vectors, nodes = mine(documents[:400], one_hot(classes[:400]), "km", seed=0)

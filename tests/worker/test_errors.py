@@ -103,7 +103,7 @@ def test_an_output_too_slow_for_large_transactions_gets_small_ones(
     deliver = ExactlyOnce.deliver
 
     def slow(self, records, offsets, membership):
-        if len(records) > 400:
+        if len(records := list(records)) > 400:
             raise Broken("as if it had timed out")
         deliver(self, records, offsets, membership)
 

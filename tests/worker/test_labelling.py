@@ -1,6 +1,7 @@
 """From input records to output records, without a broker."""
 
 import json
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -27,7 +28,9 @@ def batch_of(rows):
 
 
 def label(model, rows):
-    return Labeller(Settings(), {OUTPUT_TOPIC: LIMIT, DEAD_LETTER_TOPIC: LIMIT}).label(batch_of(rows), model)
+    labeller = Labeller(Settings(), {OUTPUT_TOPIC: LIMIT, DEAD_LETTER_TOPIC: LIMIT})
+    outcome = labeller.label(batch_of(rows), model)
+    return replace(outcome, records=list(outcome.records))
 
 
 @given(st.lists(st.tuples(KEYS, VALUES, HEADERS), min_size=1, max_size=8))

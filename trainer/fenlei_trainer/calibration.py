@@ -5,6 +5,7 @@ from itertools import product
 from typing import NamedTuple, get_args
 
 import numpy as np
+from msgspec.structs import astuple
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 from threadpoolctl import threadpool_limits
@@ -12,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from fenlei.arrays import Floats, Indexes
 from fenlei.candidates import Candidates, find_candidates
 from fenlei.decide import Familiarity, Fusion, log_sizes, strangeness
-from fenlei.fusion import Chosen, Leader, Network, Policy, choose
+from fenlei.fusion import Chooser, Chosen, Leader, Network, Policy, choose, find_probabilities
 from fenlei.lanes import LANES
 from fenlei.methods.hierarchy import NEVER
 from fenlei.methods.panel import Scores, Verdicts
@@ -45,7 +46,7 @@ def calibrate(
     """`documents` counts each node's labels in the whole corpus."""
     taxonomy, classes = truth.taxonomy, documents > 0
     sizes = log_sizes(documents, taxonomy)
-    candidates = find_candidates(scores, verdicts, coverage, taxonomy, classes, sizes)
+    candidates = find_candidates(scores, verdicts, coverage, taxonomy.parents, classes, sizes)
     owners = np.repeat(np.arange(len(scores.margins)), np.diff(candidates.offsets))
     right = truth.implied.toarray()[owners, candidates.nodes]
     # A document whose class had no other in its fold's training says nothing about the final model.
@@ -57,16 +58,20 @@ def calibrate(
         for base, rarity in product(_BASES, _RARITIES)
     ]
     policies += [Policy(policies[0].thresholds, truth.single, leader) for leader in get_args(Leader)]
-    familiarity = _familiarity(scores.likeness.similarity[labelled], strangeness(coverage)[labelled])
+    familiarity = _familiarity(scores.likeness.similarity[labelled], strangeness(*coverage)[labelled])
     for regularisation in _REGULARISATIONS:
         layers = _fit_layers(candidates.signals[fair], right[fair], regularisation, seed)
         network = Network(*layers, np.zeros(len(taxonomy), np.float32))
         network.leanings += _leanings(
-            network.probabilities(candidates)[fair], right[fair], candidates.nodes[fair], len(taxonomy)
+            find_probabilities(candidates, astuple(network))[fair],
+            right[fair],
+            candidates.nodes[fair],
+            len(taxonomy),
         )
-        probabilities = network.probabilities(candidates)
+        probabilities = find_probabilities(candidates, astuple(network))
         tried = (
-            (each, choose(candidates, probabilities, verdicts, taxonomy, classes, each)) for each in policies
+            (each, choose(candidates, probabilities, verdicts, Chooser.of(each, taxonomy, classes)))
+            for each in policies
         )
         policy, chosen = max(tried, key=lambda pair: truth.compare(pair[1].lists).mean_f1)
         if policy.leader is None:
@@ -116,4 +121,6 @@ def _imagined_candidates() -> Candidates:
     verdicts = Verdicts(*[NodeLists.of([[0]] * margin.size)] * 3)
     coverage = Coverage(np.full(margin.size, 20, np.uint32), np.full(margin.size, 4, np.uint32))
     sizes = np.full(2, 2, np.float32)
-    return find_candidates(scores, verdicts, coverage, Taxonomy.from_paths("ab"), np.ones(2, np.bool_), sizes)
+    return find_candidates(
+        scores, verdicts, coverage, Taxonomy.from_paths("ab").parents, np.ones(2, np.bool_), sizes
+    )

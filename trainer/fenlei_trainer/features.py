@@ -8,12 +8,13 @@ import numpy as np
 from scipy.sparse import csr_array
 from Stemmer import Stemmer
 
-from fenlei.arrays import Indexes, Keys, offsets_of, text_of
+from fenlei.arrays import Indexes, offsets_of, text_of
 from fenlei.batches import batches
 from fenlei.documents import Document
 from fenlei.text.counts import FIRST_TERM, IGNORED, UNKNOWN, Block, Counts, Coverage, Vocabulary, tally, weigh
 from fenlei.text.fingerprints import LONGEST_TERM, fingerprints
-from fenlei.text.tokeniser import Language, Tokeniser, Tokens
+from fenlei.text.tokeniser import Language, Tokeniser
+from fenlei.text.tokens import Tokens
 from fenlei_trainer.progress import Progress
 
 _BATCH_CHARACTERS = 1 << 20
@@ -51,8 +52,8 @@ def extract_features(
     for _, parts in progress(cut, "Segmenting", len(cut)):
         tokenised = tokeniser.tokenise(parts)
         text = text_of(tokenised.text.codes)
-        words.add(text, tokenised.hashes, tokenised.words)
-        grams.add(text, tokenised.hashes, tokenised.grams)
+        words.add(text, tokenised.text.codes, tokenised.words)
+        grams.add(text, tokenised.text.codes, tokenised.grams)
     built_in = files(__package__).joinpath("stopwords.txt").read_text(encoding="utf-8").split()
     ignored = set(tokeniser.folder.fold_words([*built_in, *stopwords]))
     stem = Stemmer("porter", 0).stemWord
@@ -70,8 +71,8 @@ class _Interner:
         self._entries: dict[int, int] = {}
         self._tallies: list[tuple[Indexes, Indexes, Indexes]] = []
 
-    def add(self, text: str, hashes: Keys, tokens: Tokens) -> None:
-        keys, distinct = np.unique(fingerprints(hashes, tokens.spans), return_inverse=True)
+    def add(self, text: str, codes: Indexes, tokens: Tokens) -> None:
+        keys, distinct = np.unique(fingerprints(codes, tokens.spans), return_inverse=True)
         sample = np.empty(keys.size, np.int64)
         sample[distinct] = np.arange(distinct.size)
         starts, ends = (places[sample] for places in tokens.spans)

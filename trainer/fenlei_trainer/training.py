@@ -9,7 +9,7 @@ import numpy as np
 from fenlei.bundle import Bundle
 from fenlei.decide import Fusion
 from fenlei.errors import UsageError
-from fenlei.methods.panel import verdicts_of
+from fenlei.methods.panel import Cutoffs, verdicts_of
 from fenlei.taxonomy import NodeLists, Taxonomy
 from fenlei.text.counts import Coverage
 from fenlei_trainer.audit import Suspect, find_problems, find_suspects
@@ -68,7 +68,7 @@ def train_and_audit(
     classifiers.prototypes.examples = [[examples[row].document.id for row in each] for each in nearest]
 
     truth = Truth(labels[rows], taxonomy)
-    verdicts = verdicts_of(validated.scores, classifiers, taxonomy, documents > 0)
+    verdicts = verdicts_of(validated.scores, Cutoffs.of(classifiers, taxonomy, documents > 0))
     coverage = Coverage(*(counts[rows] for counts in words.coverage))
     fusion, chosen = calibrate(validated.scores, verdicts, coverage, truth, documents, options.seed)
     tallies = {

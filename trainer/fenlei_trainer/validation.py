@@ -9,9 +9,9 @@ from joblib import Parallel, delayed
 from scipy.sparse import csr_array
 
 from fenlei.arrays import Floats, Indexes
-from fenlei.methods.hierarchy import HierarchyScorer
-from fenlei.methods.panel import Classifiers, Panel, Scores
-from fenlei.methods.prototypes import Deciding, Likeness, Prototypes, PrototypeScorer
+from fenlei.methods.hierarchy import HierarchyScorer, find_margins
+from fenlei.methods.panel import Classifiers, Panel, Scores, score_all
+from fenlei.methods.prototypes import Deciding, Likeness, Prototypes, PrototypeScorer, find_likeness
 from fenlei.methods.ranking import near_best
 from fenlei.methods.rules import Firing
 from fenlei.taxonomy import Taxonomy
@@ -63,11 +63,12 @@ def fit_and_validate(
         return Classifiers(hierarchy.fit(rows, recipe), prototypes, *fit_rules(documents, own, options))
 
     def score(fold: Fold, recipe: Recipe) -> Scores:
-        panel = Panel(fit(fold.training, recipe), features.words.vocabulary.idf)
-        return _joined([panel.score(features.counts(rows)) for rows in fold.batches()])
+        panel = Panel.of(fit(fold.training, recipe), features.words.vocabulary.idf)
+        return _joined([score_all(panel, features.counts(rows)) for rows in fold.batches()])
 
     def score_hierarchy(fold: Fold, recipe: Recipe) -> Floats:
-        return HierarchyScorer(hierarchy.fit(fold.training, recipe)).margins(features.counts(fold.held_out))
+        scorer = HierarchyScorer.of(hierarchy.fit(fold.training, recipe))
+        return find_margins(scorer, features.counts(fold.held_out))
 
     def run(jobs: list[Any], description: str) -> list[Any]:
         running = Parallel(n_jobs=-1, prefer="threads", return_as="generator")(jobs)
@@ -133,8 +134,10 @@ def _choose_prototypes(
     )
 
     def score(variant: tuple[bool, Deciding]) -> float:
-        scorer = PrototypeScorer(finish(*variant), len(taxonomy))
-        return _best_ratio(np.concatenate([scorer.score(batch).scores for batch in batches]), truth)[0]
+        scorer = PrototypeScorer.of(finish(*variant), len(taxonomy))
+        return _best_ratio(np.concatenate([find_likeness(scorer, batch).scores for batch in batches]), truth)[
+            0
+        ]
 
     refinements = [False] if options.as_published else [True, False]
     decidings: Sequence[Deciding] = [options.deciding] if options.deciding else get_args(Deciding)
@@ -143,4 +146,6 @@ def _choose_prototypes(
 
 def _best_ratio(scores: Floats, truth: Truth) -> tuple[float, float]:
     ratios = _RATIOS[:1] if truth.single else _RATIOS
-    return max((truth.compare(near_best(scores, truth.taxonomy, ratio)).mean_f1, ratio) for ratio in ratios)
+    return max(
+        (truth.compare(near_best(scores, truth.taxonomy.parents, ratio)).mean_f1, ratio) for ratio in ratios
+    )

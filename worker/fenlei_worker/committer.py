@@ -53,7 +53,7 @@ class Committer:
     def submit(self, outcome: Outcome, membership: Membership) -> None:
         """Returns when there is room for another. `membership` may change only after a `discard`."""
         with self._changed:
-            self._waiting_bytes = bytes_held(outcome.batch) + (self._waiting_bytes if self._waiting else 0)
+            self._waiting_bytes = outcome.batch.held_bytes + (self._waiting_bytes if self._waiting else 0)
             self._waiting.append(outcome)
             self._membership = membership
             self._changed.notify_all()
@@ -124,7 +124,7 @@ class Committer:
                 self._changed.notify_all()
 
     def _commit(self, outcomes: list[Outcome], membership: Membership) -> None:
-        records = list(chain.from_iterable(outcome.records for outcome in outcomes))
+        records = chain.from_iterable(outcome.records for outcome in outcomes)
         offsets = dict(chain.from_iterable(outcome.batch.next_offsets.items() for outcome in outcomes))
         started = time.perf_counter()
         try:
@@ -143,8 +143,3 @@ class Committer:
         self._metrics.observe("commit", started)
         self._metrics.count(outcomes)
         self._wrote_events = self._wrote_events or any(each.fates.min() < len(STATUSES) for each in outcomes)
-
-
-def bytes_held(batch: Batch) -> int:
-    headers = chain.from_iterable(filter(None, batch.headers))
-    return batch.value_bytes + sum(map(len, filter(None, chain(batch.keys, chain.from_iterable(headers)))))

@@ -1,6 +1,6 @@
 """Step 4 of the loop, under each guarantee: write the records, and only then move the group's offsets."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Protocol
 
 from fenlei_worker.clients.interface import Consumer, Membership, Producer
@@ -8,7 +8,7 @@ from fenlei_worker.records import Offsets, Record
 
 
 class Guarantee(Protocol):
-    def deliver(self, records: Sequence[Record], offsets: Offsets, membership: Membership) -> None:
+    def deliver(self, records: Iterable[Record], offsets: Offsets, membership: Membership) -> None:
         """`membership` was taken before the records were read."""
 
     def abort(self) -> None: ...
@@ -19,7 +19,7 @@ class ExactlyOnce:
         self._producer = producer
         self.abort = producer.abort
 
-    def deliver(self, records: Sequence[Record], offsets: Offsets, membership: Membership) -> None:
+    def deliver(self, records: Iterable[Record], offsets: Offsets, membership: Membership) -> None:
         self._producer.begin()
         self._producer.write(records)
         self._producer.commit(offsets, membership)
@@ -31,7 +31,7 @@ class AtLeastOnce:
         self._consumer = consumer
         self.abort = producer.abort
 
-    def deliver(self, records: Sequence[Record], offsets: Offsets, membership: Membership) -> None:
+    def deliver(self, records: Iterable[Record], offsets: Offsets, membership: Membership) -> None:
         self._producer.write(records)
         self._producer.flush()
         self._consumer.commit_soon(offsets)

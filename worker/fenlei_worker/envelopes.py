@@ -1,18 +1,15 @@
 """What the stream adds to an event: its source, its key and its headers. Runs for every document."""
 
-import io
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain, repeat
-from operator import itemgetter
 from typing import NamedTuple, cast
 from urllib.parse import quote
 
-import msgspec
-
 from fenlei.documents import Document
-from fenlei.events import Source
+from fenlei.labelled import Labelled
 from fenlei_worker.records import HEADER_OVERHEAD, Batch, Headers, wire_size
 from fenlei_worker.settings import Settings
+from fenlei_worker.sources import add_sources
 
 EVENT_TYPE = "fenlei.document.classified"
 # How the names begin in W3C Trace Context, CloudEvents, Zipkin, Jaeger, SkyWalking, Datadog and X-Ray.
@@ -21,22 +18,20 @@ TRACE_HEADERS = (
     *("uber-trace-id", "sw8", "x-datadog-", "x-amzn-trace-id"),
 )
 _LONGEST_ID_HEADER = ("ce_id", b"t" * 249 + b":%d:%d" % (2**31, 2**63))
-_WITHOUT_END = itemgetter(slice(-len(b"}\n")))
-_COMMA_TO_COLON = bytes.maketrans(b",", b":")
 
 
 class Envelopes(NamedTuple):
-    """A batch's events in columns. No key with its headers takes more than `overhead` on the wire."""
+    """A batch's events in columns, which can be read once. No key with its headers is over `overhead`."""
 
-    values: list[bytes]
+    values: Iterable[bytes]
     keys: Sequence[bytes | None]
-    headers: Sequence[Headers | None]
+    headers: Iterable[Headers | None]
+    longest_value: int
     overhead: int
 
 
 class Enveloper:
     def __init__(self, settings: Settings) -> None:
-        self._encode_lines = msgspec.json.Encoder().encode_lines
         cloud_event = [
             ("ce_specversion", b"1.0"),
             ("ce_type", EVENT_TYPE.encode()),
@@ -46,14 +41,8 @@ class Enveloper:
         self._shared_headers = cloud_event if settings.cloud_events else []
         self._overhead = wire_size(("", b"", None, [*cloud_event, _LONGEST_ID_HEADER]))
 
-    def wrap(self, batch: Batch, documents: Sequence[Document], lines: bytes) -> Envelopes:
-        sources = list(map(Source, batch.topics, batch.partitions, batch.offsets, batch.timestamps))
-        # These iterators run in C, and a file finds line ends several times faster than `split`.
-        unclosed = map(_WITHOUT_END, io.BytesIO(lines))
-        encoded = self._encode_lines(sources).split(b"\n")
-        values = list(
-            map(b"".join, zip(unclosed, repeat(b',"source":'), encoded, repeat(b"}"), strict=False))
-        )
+    def wrap(self, batch: Batch, documents: Sequence[Document], labelled: Labelled) -> Envelopes:
+        events, locations = add_sources(batch, labelled)
         keys = batch.keys
         if None in keys:
             keys = [
@@ -61,20 +50,18 @@ class Enveloper:
             ]
         overhead = self._overhead + max(map(len, cast(Sequence[bytes], keys)), default=0)
 
-        headers: Sequence[Headers | None] = [None] * len(values)
+        headers: Iterable[Headers | None] = repeat(None, len(batch))
         if self._shared_headers:
-            # From ["topic",3,41] to topic:3:41. No topic's name has any of these characters.
-            places = self._encode_lines(zip(batch.topics, batch.partitions, batch.offsets, strict=True))
-            ids = places.translate(_COMMA_TO_COLON, b'["]').split()
-            columns = (*map(repeat, self._shared_headers), zip(repeat("ce_id"), ids))
-            headers = list(map(list, zip(*columns, strict=False)))
+            # These iterators run in C.
+            columns = (*map(repeat, self._shared_headers), zip(repeat("ce_id"), locations.each()))
+            headers = map(list, zip(*columns, strict=False))
         if any(batch.headers):
             traces = list(map(_trace_headers, batch.headers))
             headers = [[*(ours or ()), *theirs] for ours, theirs in zip(headers, traces, strict=True)]
             overhead += sum(
                 HEADER_OVERHEAD + 4 * len(name) + len(content or b"") for name, content in chain(*traces)
             )
-        return Envelopes(values, keys, headers, overhead)
+        return Envelopes(events.each(), keys, headers, int(events.sizes.max(initial=0)), overhead)
 
 
 def _trace_headers(headers: Headers | None) -> Headers:

@@ -1,10 +1,10 @@
 """From a batch of input records to the records to write. Runs for every document: keep it lean."""
 
 import logging
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import compress
+from itertools import chain, compress
 from operator import attrgetter
 
 import numpy as np
@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from fenlei.documents import MAX_ID_LENGTH, Decoder, Document
 from fenlei.errors import DocumentError, DocumentFault, FenleiError
-from fenlei.model import Labelled, Model
+from fenlei.labelled import Labelled
+from fenlei.model import Model
 from fenlei_worker.catalogue import FATES
 from fenlei_worker.clients.errors import Rejected, TooLarge
 from fenlei_worker.dead_letters import dead_letter
@@ -28,6 +29,7 @@ DEAD_LETTER, TOMBSTONE = FATES.index("dead_letter"), FATES.index("tombstone")
 # This many internal errors with no event between them are no document's fault.
 MAX_FAULT_RUN = 10
 
+_NO_LINES = np.empty(0, np.uint8)
 _ID, _TEXT = attrgetter("id"), attrgetter("text")
 
 
@@ -36,7 +38,7 @@ class Outcome:
     """What became of a batch. `fates` indexes FATES for each input record; `faults` are its dead letters'."""
 
     batch: Batch
-    records: list[Record]
+    records: Iterable[Record]  # can be read once
     fates: NDArray[np.uint8]
     faults: list[DocumentFault]
     findings: list[Findings]
@@ -74,7 +76,7 @@ class Labeller:
         rows, middle = range(len(batch)), len(batch) // 2
         first, second = (self.label(batch.take(half), model) for half in (rows[:middle], rows[middle:]))
         fates = np.concatenate([first.fates, second.fates])
-        records, faults = first.records + second.records, first.faults + second.faults
+        records, faults = chain(first.records, second.records), first.faults + second.faults
         return Outcome(batch, records, fates, faults, first.findings + second.findings)
 
     def fallbacks(self, batch: Batch, rejection: Rejected) -> Iterator[Outcome]:
@@ -108,11 +110,13 @@ class Labeller:
         fates[slice(None) if readable is batch else rows] = labelled.statuses
         fates[list(faults)] = DEAD_LETTER
         topic, limit = settings.dead_letter_topic, self._letter_limit
-        records += [dead_letter(batch, row, faults[row], topic, limit) for row in sorted(faults)]
+        letters = [dead_letter(batch, row, faults[row], topic, limit) for row in sorted(faults)]
         if self._sample:
             self._sample(model, documents, labelled)
-        findings = Findings(model, labelled._replace(lines=b""), list(map(_TEXT, documents)).count(""))
-        return Outcome(batch, records, fates, [error.fault for error in faults.values()], [findings])
+        findings = Findings(model, labelled._replace(lines=_NO_LINES), list(map(_TEXT, documents)).count(""))
+        return Outcome(
+            batch, chain(records, letters), fates, [error.fault for error in faults.values()], [findings]
+        )
 
     def _read(self, batch: Batch, faults: dict[int, DocumentError]) -> tuple[list[Document], Sequence[int]]:
         """The batch's documents and their rows. Adds to `faults` the records that are not documents."""

@@ -7,7 +7,7 @@ from fenlei.errors import FenleiError
 from fenlei.model import Model
 from fenlei_worker.clients.errors import Abortable, Broken, Rejected
 from fenlei_worker.clients.interface import EARLIEST, Consumer
-from fenlei_worker.committer import Committer, bytes_held
+from fenlei_worker.committer import Committer
 from fenlei_worker.labelling import Labeller, Outcome
 from fenlei_worker.metrics import Metrics
 from fenlei_worker.records import Batch, Offsets, Partition
@@ -90,7 +90,7 @@ class Loop:
             self._metrics.observe_batch(len(batch))
             # Neither client reads by bytes, so the size of these records sets the number of the next.
             records, size = self._committer.room
-            fitting = min(size, BATCH_BYTES) * len(batch) // (bytes_held(batch) + 1)
+            fitting = min(size, BATCH_BYTES) * len(batch) // (batch.held_bytes + 1)
             self._read_limit = max(1, min(fitting, records, 4 * self._read_limit, BATCH_RECORDS))
             if batch.next_offsets.keys() - self._first_read.keys():
                 self._first_read = batch.first_offsets() | self._first_read

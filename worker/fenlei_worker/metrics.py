@@ -95,7 +95,7 @@ class Metrics:
 
     def count(self, outcomes: Sequence[Outcome]) -> None:
         """Count batches that have just been committed."""
-        timestamps = np.fromiter(chain.from_iterable(each.batch.timestamps for each in outcomes), np.int64)
+        timestamps = np.concatenate([outcome.batch.places[1].timestamps for outcome in outcomes])
         fates = np.concatenate([outcome.fates for outcome in outcomes])
         # A record may have no timestamp, or one from a clock that runs ahead.
         timed = timestamps[(timestamps >= 0) & (fates != TOMBSTONE)]

@@ -1,6 +1,6 @@
 """The records that a batch's events become: one each on the output topic, and the copies."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import repeat
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 from fenlei.documents import Document
 from fenlei.errors import DocumentError
 from fenlei.events import UNSURE
-from fenlei.model import Labelled
+from fenlei.labelled import Labelled
 from fenlei_worker.envelopes import Enveloper
 from fenlei_worker.records import Batch, Record, wire_size
 from fenlei_worker.routing import Routes
@@ -28,9 +28,15 @@ class Outputs:
 
     def records(
         self, batch: Batch, documents: Sequence[Document], labelled: Labelled, kept: Sequence[Fields] | None
-    ) -> tuple[list[Record], dict[int, DocumentError]]:
+    ) -> tuple[Iterable[Record], dict[int, DocumentError]]:
         """Also the documents whose events fit no topic of theirs. If there are any, the records are void."""
-        bare, keys, headers, overhead = self._wrap(batch, documents, labelled.lines)
+        envelopes = self._wrap(batch, documents, labelled)
+        fit = envelopes.longest_value + envelopes.overhead <= self._smallest_limit
+        if fit and kept is None and not self._routes and not self._settings.review_topic:
+            return zip(
+                repeat(self._settings.output_topic), envelopes.values, envelopes.keys, envelopes.headers
+            ), {}
+        bare, keys, headers = list(envelopes.values), envelopes.keys, list(envelopes.headers)
         values = bare if kept is None else list(map(_with_document, bare, kept))
         records: list[Record] = list(zip(repeat(self._settings.output_topic), values, keys, headers))
         longest = max(map(len, values), default=0)
@@ -53,7 +59,7 @@ class Outputs:
                 records.append((review_topic, value, keys[row], headers[row]))
                 copied.append(row)
                 longest = max(longest, len(value))
-        if longest + overhead <= self._smallest_limit:
+        if longest + envelopes.overhead <= self._smallest_limit:
             return records, {}
         return records, dict(self._fit(records, [*range(len(bare)), *copied], bare))
 

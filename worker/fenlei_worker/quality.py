@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fenlei.events import EMPTY
-from fenlei.model import Labelled, Model
+from fenlei.labelled import Labelled
+from fenlei.model import Model
 from fenlei_worker import catalogue
 from fenlei_worker.instruments import Instruments
 
@@ -69,8 +70,8 @@ class _Mix:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        shares = model.category_mix
-        self.trained = np.array([shares.get(path, 0.0) for path in model.taxonomy.paths])
+        counts = np.bincount(model.taxonomy.top, model.bundle.fusion.documents, len(model.taxonomy))
+        self.trained = counts / max(counts.sum(), 1)
         self._recent = np.zeros(len(self.trained))
 
     def add(self, counts: np.ndarray) -> float:

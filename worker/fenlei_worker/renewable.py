@@ -1,7 +1,7 @@
 """A producer that can take on new topics without the worker's leaving its group."""
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 from fenlei_worker.clients.interface import Client, Membership
 from fenlei_worker.records import Offsets, Record
@@ -25,7 +25,7 @@ class RenewableProducer:
     def begin(self) -> None:
         self._producer.begin()
 
-    def write(self, records: Sequence[Record]) -> None:
+    def write(self, records: Iterable[Record]) -> None:
         self._producer.write(records)
 
     def flush(self) -> None:

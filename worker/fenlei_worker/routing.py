@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from fenlei.category_topics import category_topics, earlier_topics
 from fenlei.errors import UsageError
 from fenlei.events import LABELED
-from fenlei.model import Labelled
+from fenlei.labelled import Labelled
 from fenlei.taxonomy import NodeLists, Taxonomy
 from fenlei_worker.settings import Settings
 

@@ -10,7 +10,8 @@ from queue import SimpleQueue
 import numpy as np
 
 from fenlei.documents import Document
-from fenlei.model import Labelled, Model
+from fenlei.labelled import Labelled
+from fenlei.model import Model
 from fenlei_worker.metrics import Metrics
 
 log = logging.getLogger(__name__)

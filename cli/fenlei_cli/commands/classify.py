@@ -18,7 +18,7 @@ from fenlei_cli.options import MinScore, ModelName, RedisUrl
 from fenlei_cli.plain_text import notify
 
 if TYPE_CHECKING:
-    from fenlei.model import Labelled
+    from fenlei.labelled import Labelled
 
 _BATCH_DOCUMENTS, _BATCH_CHARACTERS = 4000, 1 << 20
 _MOST_THREADS = 4  # more would wait for the reader
@@ -61,7 +61,7 @@ def classify(
 
             print_events(batch, labelled.decode())
         else:
-            sys.stdout.buffer.write(labelled.lines)
+            sys.stdout.buffer.write(labelled.lines.data)
             sys.stdout.buffer.flush()
 
 

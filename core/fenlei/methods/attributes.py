@@ -1,10 +1,12 @@
 """Turns word weights into rows of the decision table that the rules read."""
 
+from typing import NamedTuple
+
 import numpy as np
 from msgspec import Struct
 
-from fenlei.arrays import Bytes, Floats, Indexes, all_below, require
-from fenlei.jit import kernel
+from fenlei.arrays import Floats, Indexes, all_below, require
+from fenlei.jit import glue, kernel
 from fenlei.methods.rules import Table
 from fenlei.text.counts import Block
 
@@ -22,30 +24,32 @@ class Attributes(Struct):
         return self.cuts.size > 0
 
 
-class Discretiser:
-    def __init__(self, attributes: Attributes, words: int) -> None:
-        self._cuts = attributes.cuts
-        self._attribute_of = np.full(words, attributes.terms.size, np.uint32)
-        self._attribute_of[attributes.terms] = np.arange(attributes.terms.size)
+class Discretiser(NamedTuple):
+    attribute_of: Indexes  # (word,): past the last attribute for a word that is none
+    cuts: Floats
 
-    def rows(self, words: Block) -> Table:
-        offsets, size = np.empty_like(words.offsets), words.terms.size + 1
-        attributes, values = np.empty(size, np.uint32), np.empty(size, np.uint8)
-        count = _discretise(*words, self._attribute_of, self._cuts, offsets, attributes, values)
-        return Table(offsets, attributes[:count], values[:count])
+    @classmethod
+    def of(cls, attributes: Attributes, words: int) -> "Discretiser":
+        attribute_of = np.full(words, attributes.terms.size, np.uint32)
+        attribute_of[attributes.terms] = np.arange(attributes.terms.size)
+        return cls(attribute_of, attributes.cuts)
+
+
+@glue
+def discretise(discretiser: Discretiser, words: Block) -> Table:
+    offsets, size = np.empty(words.offsets.size, np.uint32), words.terms.size + 1
+    attributes, values = np.empty(size, np.uint32), np.empty(size, np.uint8)
+    count = _discretise(words, discretiser, Table(offsets, attributes, values))
+    return Table(offsets, attributes[:count], values[:count])
 
 
 @kernel
-def _discretise(
-    word_offsets: Indexes,
-    terms: Indexes,
-    weights: Floats,
-    attribute_of: Indexes,
-    cuts: Floats,
-    offsets: Indexes,
-    attributes: Indexes,
-    values: Bytes,
-) -> int:
+def _discretise(words: Block, discretiser: Discretiser, table: Table) -> int:
+    (word_offsets, terms, weights), (attribute_of, cuts), (offsets, attributes, values) = (
+        words,
+        discretiser,
+        table,
+    )
     count = 0
     for document in range(offsets.size - 1):
         offsets[document] = count

@@ -1,15 +1,18 @@
 """Full-path, bottom-up classification (Zhang, Tang and Hu, 2019): every node scores every document."""
 
+from typing import NamedTuple
+
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import astuple
 
 from fenlei.arrays import Flags, Floats, Indexes, Ints, require
-from fenlei.jit import inline, kernel
+from fenlei.jit import glue, inline, kernel
 from fenlei.methods.ranking import add_deepest, sort_best_first
+from fenlei.places import next_at_least
 from fenlei.taxonomy import ROOT, NodeLists, Taxonomy
 from fenlei.text.counts import Counts
-from fenlei.weights import Weights, build_index, multiply
+from fenlei.weights import Index, Weights, multiply, zero_scores
 
 NEVER = -1e4  # the bias of a node that has no classifier
 
@@ -36,45 +39,68 @@ class Hierarchy(Struct):
         require(0 <= self.selection.t <= nodes, "The hierarchy's settings")
 
 
-class HierarchyScorer:
-    def __init__(self, hierarchy: Hierarchy) -> None:
-        self.words, self.grams = build_index(hierarchy.words), build_index(hierarchy.grams)
-        self._bias = hierarchy.bias
+class HierarchyScorer(NamedTuple):
+    words: Index
+    grams: Index
+    bias: Floats
 
-    def margins(self, counts: Counts) -> Floats:
-        """Of shape (document, at least the nodes)."""
-        margins = multiply(self._bias.size, (counts.words, self.words), (counts.grams, self.grams))
-        margins[:, : self._bias.size] += self._bias
-        return margins
+    @classmethod
+    def of(cls, hierarchy: Hierarchy) -> "HierarchyScorer":
+        nodes = hierarchy.bias.size
+        return cls(Index.of(hierarchy.words, nodes), Index.of(hierarchy.grams, nodes), hierarchy.bias)
 
 
-def select(margins: Floats, taxonomy: Taxonomy, classes: Flags, selection: Selection) -> NodeLists:
-    """`classes` marks the nodes that training documents were labelled with."""
-    documents, size = margins.shape[0], len(taxonomy)
-    offsets, nodes = np.empty(documents + 1, np.uint32), np.empty(documents * size, np.uint32)
-    count = _select(margins, taxonomy.parents, classes, *astuple(selection), offsets, nodes)
-    return NodeLists(offsets, nodes[:count])
+class Selector(NamedTuple):
+    """A `Selection` in a taxonomy. `classes` marks the nodes that training documents were labelled with."""
+
+    parents: Ints
+    classes: Flags
+    t: int
+    threshold: float
+    complete: bool
+    single: bool
+
+    @classmethod
+    def of(cls, selection: Selection, taxonomy: Taxonomy, classes: Flags) -> "Selector":
+        return cls(taxonomy.parents, classes, *astuple(selection))
+
+
+@glue
+def find_margins(scorer: HierarchyScorer, counts: Counts) -> Floats:
+    """Of shape (document, at least the nodes)."""
+    margins = zero_scores(counts.words.offsets.size - 1, scorer.bias.size)
+    multiply(margins, counts.words, scorer.words)
+    multiply(margins, counts.grams, scorer.grams)
+    _add_bias(margins, scorer.bias)
+    return margins
+
+
+@glue
+def select(margins: Floats, selector: Selector) -> NodeLists:
+    offsets = np.empty(len(margins) + 1, np.uint32)
+    nodes = np.empty(len(margins) * selector.parents.size, np.uint32)
+    return NodeLists(offsets, nodes[: _select(margins, selector, offsets, nodes)])
 
 
 @kernel
-def _select(
-    margins: Floats,
-    parents: Ints,
-    classes: Flags,
-    t: int,
-    threshold: float,
-    complete: bool,
-    single: bool,
-    offsets: Indexes,
-    nodes: Indexes,
-) -> int:
+def _add_bias(margins: Floats, bias: Floats) -> None:
+    for document in range(margins.shape[0]):
+        for node in range(bias.size):
+            margins[document, node] += bias[node]
+
+
+@kernel
+def _select(margins: Floats, selector: Selector, offsets: Indexes, nodes: Indexes) -> int:
+    parents, classes, t, threshold, complete, single = selector
     count = 0
     for document in range(margins.shape[0]):
         offsets[document] = first = count
-        margin = margins[document]
-        for node in range(parents.size):
+        margin = margins[document][: parents.size]
+        node = next_at_least(margin, 0, threshold)
+        while node < parents.size:
             if margin[node] > threshold and _is_kept(margin, parents, node, t, threshold):
                 count = add_deepest(nodes, first, count, node, parents)
+            node = next_at_least(margin, node + 1, threshold)
         if complete:
             # A branch that stops short of a class is a guess. Only the best guess counts, and only
             # where nothing else is left.

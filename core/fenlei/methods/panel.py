@@ -2,14 +2,16 @@
 
 from typing import NamedTuple
 
+import numpy as np
 from msgspec import Struct
 
 from fenlei.arrays import Flags, Floats
-from fenlei.methods.attributes import Attributes, Discretiser
-from fenlei.methods.hierarchy import Hierarchy, HierarchyScorer, select
-from fenlei.methods.prototypes import Likeness, Prototypes, PrototypeScorer
+from fenlei.jit import glue, inline, kernel
+from fenlei.methods.attributes import Attributes, Discretiser, discretise
+from fenlei.methods.hierarchy import Hierarchy, HierarchyScorer, Selector, find_margins, select
+from fenlei.methods.prototypes import Likeness, Prototypes, PrototypeScorer, find_likeness
 from fenlei.methods.ranking import near_best
-from fenlei.methods.rules import Firing, RuleMatcher, Rules
+from fenlei.methods.rules import Firing, RuleMatcher, Rules, match_rules
 from fenlei.taxonomy import NodeLists, Taxonomy
 from fenlei.text.counts import Counts
 
@@ -41,22 +43,72 @@ class Verdicts(NamedTuple):
     rules: NodeLists
 
 
-class Panel:
-    def __init__(self, classifiers: Classifiers, word_idf: Floats) -> None:
+class Panel(NamedTuple):
+    hierarchy: HierarchyScorer
+    prototypes: PrototypeScorer
+    discretiser: Discretiser
+    rules: RuleMatcher
+
+    @classmethod
+    def of(cls, classifiers: Classifiers, word_idf: Floats) -> "Panel":
         nodes = classifiers.hierarchy.bias.size
-        self.hierarchy = HierarchyScorer(classifiers.hierarchy)
-        self.prototypes = PrototypeScorer(classifiers.prototypes, nodes)
-        self._discretiser = Discretiser(classifiers.attributes, word_idf.size)
-        self._rules = RuleMatcher(classifiers.rules, word_idf[classifiers.attributes.terms], nodes)
-
-    def score(self, counts: Counts) -> Scores:
-        firing = self._rules.match(self._discretiser.rows(counts.words))
-        return Scores(self.hierarchy.margins(counts), self.prototypes.score(counts.words), firing)
+        return cls(
+            HierarchyScorer.of(classifiers.hierarchy),
+            PrototypeScorer.of(classifiers.prototypes, nodes),
+            Discretiser.of(classifiers.attributes, word_idf.size),
+            RuleMatcher.of(classifiers.rules, word_idf[classifiers.attributes.terms], nodes),
+        )
 
 
-def verdicts_of(scores: Scores, classifiers: Classifiers, taxonomy: Taxonomy, classes: Flags) -> Verdicts:
+class Cutoffs(NamedTuple):
+    """How each method's scores become its verdict."""
+
+    hierarchy: Selector
+    prototype: float
+    rules: float
+
+    @classmethod
+    def of(cls, classifiers: Classifiers, taxonomy: Taxonomy, classes: Flags) -> "Cutoffs":
+        selector = Selector.of(classifiers.hierarchy.selection, taxonomy, classes)
+        return cls(selector, classifiers.prototypes.ratio, classifiers.rules.ratio)
+
+
+@glue
+def score_all(panel: Panel, counts: Counts) -> Scores:
+    firing = match_rules(panel.rules, discretise(panel.discretiser, counts.words))
+    likeness = find_likeness(panel.prototypes, counts.words)
+    # Last, so that the search for terms finds the hierarchy's weights still in the cache.
+    return Scores(find_margins(panel.hierarchy, counts), likeness, firing)
+
+
+@glue
+def verdicts_of(scores: Scores, cutoffs: Cutoffs) -> Verdicts:
+    parents = cutoffs.hierarchy.parents
     return Verdicts(
-        select(scores.margins, taxonomy, classes, classifiers.hierarchy.selection),
-        near_best(scores.likeness.scores, taxonomy, classifiers.prototypes.ratio),
-        near_best(scores.firing.scores, taxonomy, classifiers.rules.ratio),
+        select(scores.margins, cutoffs.hierarchy),
+        near_best(scores.likeness.scores, parents, cutoffs.prototype),
+        near_best(scores.firing.scores, parents, cutoffs.rules),
     )
+
+
+@glue
+def agreements(verdicts: Verdicts) -> Flags:
+    """For each document, whether the methods' first nodes are one."""
+    agreed = np.empty(verdicts.hierarchy.offsets.size - 1, np.bool_)
+    _compare(verdicts, agreed)
+    return agreed
+
+
+@kernel
+def _compare(verdicts: Verdicts, agreed: Flags) -> None:
+    for document in range(agreed.size):
+        first = _first_node(verdicts.hierarchy, document)
+        agreed[document] = (
+            first == _first_node(verdicts.prototype, document) == _first_node(verdicts.rules, document)
+        )
+
+
+@inline
+def _first_node(verdict: NodeLists, document: int) -> int:
+    place = verdict.offsets[document]
+    return int(np.int64(verdict.nodes[place])) if place < verdict.offsets[document + 1] else -1

@@ -5,16 +5,19 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 from msgspec import Struct
 
-from fenlei.arrays import Floats, Indexes, Ints, all_below, require
-from fenlei.jit import inline, kernel
+from fenlei.arrays import Floats, Indexes, Ints, all_below, offsets_of, require
+from fenlei.jit import glue, inline, kernel
+from fenlei.places import first_highest, highest
 from fenlei.text.counts import Block
-from fenlei.weights import Weights, build_index, multiply
+from fenlei.weights import Index, Weights, multiply, zero_scores
 
 # By the mean similarity of a class's prototypes, by its nearest one, or by a vote of the k nearest of all.
 Deciding = Literal["tr", "tr-nearest", "tk"]
 _MEAN, _NEAREST, _VOTE = range(len(get_args(Deciding)))
 
 NO_PROTOTYPE = -1
+
+_COSINES_AT_ONCE = 1 << 14  # they stay in the cache between their sums and the decision
 
 
 class Prototypes(Struct):
@@ -44,62 +47,82 @@ class Likeness(NamedTuple):
     similarity: Floats  # its cosine
 
 
-class PrototypeScorer:
-    def __init__(self, prototypes: Prototypes, node_count: int) -> None:
-        self._index = build_index(prototypes.vectors)
-        self._prototypes, self._node_count = prototypes, node_count
-        self._deciding = get_args(Deciding).index(prototypes.deciding)
-        self._shares = (1 / np.bincount(prototypes.nodes)[prototypes.nodes]).astype(np.float32)
+class PrototypeScorer(NamedTuple):
+    vectors: Index
+    nodes: Indexes
+    offsets: Indexes  # (node + 1,): where each one's prototypes start
+    weights: Floats
+    deciding: int
+    k: int
 
-    def cosines(self, words: Block) -> Floats:
-        return multiply(self._prototypes.nodes.size, (words, self._index))
+    @classmethod
+    def of(cls, prototypes: Prototypes, node_count: int) -> "PrototypeScorer":
+        offsets = offsets_of(np.bincount(prototypes.nodes, minlength=node_count))
+        deciding = get_args(Deciding).index(prototypes.deciding)
+        index = Index.of(prototypes.vectors, prototypes.nodes.size)
+        return cls(index, prototypes.nodes, offsets, prototypes.weights, deciding, prototypes.k)
 
-    def score(self, words: Block) -> Likeness:
-        cosines, own = self.cosines(words), self._prototypes
-        count = len(cosines)
-        scores = np.zeros((count, self._node_count), np.float32)
-        likeness = Likeness(scores, np.empty(count, np.int32), np.empty(count, np.float32))
-        _decide(cosines, own.nodes, own.weights, self._shares, self._deciding, own.k, *likeness)
-        return likeness
+
+@glue
+def find_cosines(scorer: PrototypeScorer, words: Block) -> Floats:
+    """Of shape (document, at least the prototypes)."""
+    cosines = zero_scores(words.offsets.size - 1, scorer.nodes.size)
+    multiply(cosines, words, scorer.vectors)
+    return cosines
+
+
+@glue
+def find_likeness(scorer: PrototypeScorer, words: Block) -> Likeness:
+    count = words.offsets.size - 1
+    scores = np.zeros((count, scorer.offsets.size - 1), np.float32)
+    likeness = Likeness(scores, np.empty(count, np.int32), np.empty(count, np.float32))
+    weighted, step = (
+        np.zeros(scorer.nodes.size + 1, np.float32),
+        _COSINES_AT_ONCE // (scorer.nodes.size + 1) + 1,
+    )
+    for first in range(0, count, step):
+        some = Block(words.offsets[first : first + step + 1], words.terms, words.values)
+        _decide(find_cosines(scorer, some), scorer, weighted, first, likeness)
+    return likeness
 
 
 @kernel
 def _decide(
-    cosines: Floats,
-    nodes: Indexes,
-    weights: Floats,
-    shares: Floats,
-    deciding: int,
-    k: int,
-    scores: Floats,
-    nearest: Ints,
-    similarity: Floats,
+    cosines: Floats, scorer: PrototypeScorer, weighted: Floats, first: int, likeness: Likeness
 ) -> None:
-    """Uses up `cosines`."""
-    for document in range(cosines.shape[0]):
-        cosine, score = cosines[document], scores[document]
-        nearest[document] = best = _nearest(cosine, weights)
-        similarity[document] = 0 if best == NO_PROTOTYPE else cosine[best]
+    """For the documents from `first` on."""
+    _, nodes, offsets, weights, deciding, k = scorer
+    for row in range(cosines.shape[0]):
+        cosine, score = cosines[row], likeness.scores[first + row]
+        for prototype in range(weights.size):
+            weighted[prototype] = cosine[prototype] * weights[prototype]
+        likeness.nearest[first + row] = best = _nearest(weighted)
+        likeness.similarity[first + row] = 0 if best == NO_PROTOTYPE else cosine[best]
         if deciding == _MEAN:
-            for prototype in range(nodes.size):
-                score[nodes[prototype]] += cosine[prototype] * weights[prototype] * shares[prototype]
+            for node in range(score.size):
+                score[node] = _mean(weighted[offsets[node] : offsets[node + 1]])
         elif deciding == _NEAREST:
-            for prototype in range(nodes.size):
-                score[nodes[prototype]] = max(score[nodes[prototype]], cosine[prototype] * weights[prototype])
+            for node in range(score.size):
+                score[node] = max(highest(weighted[offsets[node] : offsets[node + 1]]), np.float32(0))
         else:
             for _ in range(k):
                 if best == NO_PROTOTYPE:
                     break
                 # The similarities of all k add up to less than one vote, so they only break ties.
                 score[nodes[best]] += (1 + cosine[best] / (k + 1)) / k
-                cosine[best] = 0
-                best = _nearest(cosine, weights)
+                weighted[best] = 0
+                best = _nearest(weighted)
 
 
 @inline
-def _nearest(cosine: Floats, weights: Floats) -> int:
-    best, best_score = NO_PROTOTYPE, np.float32(0)
-    for prototype in range(weights.size):
-        if cosine[prototype] * weights[prototype] > best_score:
-            best, best_score = prototype, cosine[prototype] * weights[prototype]
-    return best
+def _nearest(weighted: Floats) -> int:
+    best = first_highest(weighted)
+    return best if weighted[best] > 0 else NO_PROTOTYPE
+
+
+@inline
+def _mean(values: Floats) -> np.float32:
+    mean, share = np.float32(0), np.float32(1) / np.float32(values.size)
+    for value in values:
+        mean += value * share
+    return mean

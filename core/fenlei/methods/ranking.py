@@ -3,14 +3,18 @@
 import numpy as np
 
 from fenlei.arrays import Floats, Indexes, Ints
-from fenlei.jit import inline, kernel
-from fenlei.taxonomy import ROOT, NodeLists, Taxonomy
+from fenlei.jit import glue, inline, kernel
+from fenlei.places import highest, next_at_least
+from fenlei.taxonomy import ROOT, NodeLists
+
+_LEAST = np.finfo(np.float32).tiny
 
 
-def near_best(scores: Floats, taxonomy: Taxonomy, ratio: float) -> NodeLists:
+@glue
+def near_best(scores: Floats, parents: Ints, ratio: float) -> NodeLists:
     """The nodes that score above 0 and at least `ratio` times the best. A ratio of 1 gives one node."""
-    offsets, nodes = np.empty(len(scores) + 1, np.uint32), np.empty(len(scores) * len(taxonomy), np.uint32)
-    return NodeLists(offsets, nodes[: _near_best(scores, taxonomy.parents, ratio, offsets, nodes)])
+    offsets, nodes = np.empty(len(scores) + 1, np.uint32), np.empty(len(scores) * parents.size, np.uint32)
+    return NodeLists(offsets, nodes[: _near_best(scores, parents, ratio, offsets, nodes)])
 
 
 @kernel
@@ -18,22 +22,15 @@ def _near_best(scores: Floats, parents: Ints, ratio: float, offsets: Indexes, no
     count = 0
     for document in range(scores.shape[0]):
         offsets[document] = first = count
-        own = scores[document]
-        least = np.float32(highest(own[: parents.size]) * ratio)
-        for node in range(parents.size):
-            if own[node] >= least and own[node] > 0 and (ratio < 1 or count == first):
-                count = add_deepest(nodes, first, count, node, parents)
+        own = scores[document][: parents.size]
+        least = max(np.float32(highest(own) * ratio), _LEAST)
+        node = next_at_least(own, 0, least)
+        while node < own.size:
+            count = add_deepest(nodes, first, count, node, parents)
+            node = next_at_least(own, node + 1, least) if ratio < 1 else own.size
         sort_best_first(nodes[first:count], own)
     offsets[scores.shape[0]] = count
     return count
-
-
-@inline
-def highest(scores: Floats) -> np.float32:
-    best = np.float32(-np.inf)
-    for index in range(scores.size):
-        best = max(best, scores[index])
-    return best
 
 
 @inline

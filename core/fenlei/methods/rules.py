@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from fenlei.arrays import Bytes, Floats, Indexes, Ints, all_below, are_offsets, offsets_of, require
 from fenlei.events import DEFAULT, FULL, PARTIAL
-from fenlei.jit import inline, kernel
+from fenlei.jit import glue, inline, kernel
 
 ABSENT = 0
 NO_RULE = -1
@@ -66,26 +66,34 @@ class _Postings(NamedTuple):
 
     offsets: Indexes
     rules: Indexes
+    seconds: Indexes  # the present attribute that would have been chosen next, or else the same again
     conditions: Table  # copied in this order, so that a scan reads memory straight through
     nodes: Indexes
     support: Floats
 
 
-class RuleMatcher:
-    def __init__(self, rules: Rules, rarity: Floats, node_count: int) -> None:
-        """`rarity` is higher for an attribute that fewer documents have."""
-        self._by_rarest = _postings(rules, rarity)
-        # No rule outlasts the dropping of its most significant present attribute.
-        self._by_significance = _postings(rules, np.arange(rarity.size, dtype=np.float32))
-        self._attribute_count, self._node_count, self._default = rarity.size, node_count, rules.default
+class RuleMatcher(NamedTuple):
+    by_rarest: _Postings
+    by_significance: _Postings
+    node_count: int
+    default: int
 
-    def match(self, rows: Table) -> Firing:
-        count = rows.offsets.size - 1
-        scores = np.zeros((count, self._node_count), np.float32)
-        firing = Firing(scores, np.empty(count, np.int32), np.empty(count, np.uint8))
-        held = np.zeros(self._attribute_count, np.uint8)
-        _match(rows, self._by_rarest, self._by_significance, self._default, held, *firing)
-        return firing
+    @classmethod
+    def of(cls, rules: Rules, rarity: Floats, node_count: int) -> "RuleMatcher":
+        """`rarity` is higher for an attribute that fewer documents have."""
+        # No rule outlasts the dropping of its most significant present attribute.
+        by_significance = _postings(rules, np.arange(rarity.size, dtype=np.float32))
+        return cls(_postings(rules, rarity), by_significance, node_count, rules.default)
+
+
+@glue
+def match_rules(matcher: RuleMatcher, rows: Table) -> Firing:
+    count = rows.offsets.size - 1
+    scores = np.zeros((count, matcher.node_count), np.float32)
+    firing = Firing(scores, np.empty(count, np.int32), np.empty(count, np.uint8))
+    held = np.zeros(matcher.by_rarest.offsets.size - 1, np.uint8)
+    _match(rows, matcher, held, np.empty(matcher.by_rarest.rules.size + 1, np.uint32), firing)
+    return firing
 
 
 def _postings(rules: Rules, preference: Floats) -> _Postings:
@@ -93,6 +101,8 @@ def _postings(rules: Rules, preference: Floats) -> _Postings:
     owners = np.repeat(np.arange(sizes.size), sizes)
     ranked = np.lexsort((preference[rules.attributes], rules.values != ABSENT, owners))
     anchors = rules.attributes[ranked[rules.offsets[1:] - 1]]
+    next_best = ranked[np.maximum(rules.offsets[1:].astype(np.int64) - 2, rules.offsets[:-1])]
+    seconds = np.where(rules.values[next_best] == ABSENT, anchors, rules.attributes[next_best])
     order = np.argsort(anchors, kind="stable")
     offsets = offsets_of(sizes[order])
     places = np.repeat(rules.offsets[order].astype(np.int64) - offsets[:-1], sizes[order]) + np.arange(
@@ -101,6 +111,7 @@ def _postings(rules: Rules, preference: Floats) -> _Postings:
     return _Postings(
         offsets_of(np.bincount(anchors[order], minlength=preference.size)),
         order.astype(np.uint32),
+        seconds[order],
         Table(offsets, rules.attributes[places], rules.values[places]),
         rules.nodes[order],
         rules.support[order],
@@ -108,25 +119,20 @@ def _postings(rules: Rules, preference: Floats) -> _Postings:
 
 
 @kernel
-def _match(
-    rows: Table,
-    by_rarest: _Postings,
-    by_significance: _Postings,
-    default: int,
-    held: Bytes,
-    scores: Floats,
-    fired: Ints,
-    match: Bytes,
-) -> None:
+def _match(rows: Table, matcher: RuleMatcher, held: Bytes, likely: Indexes, firing: Firing) -> None:
+    (by_rarest, by_significance, _, default), (scores, fired, match) = matcher, firing
     for row in range(scores.shape[0]):
         first, last = rows.offsets[row], rows.offsets[row + 1]
         attributes = rows.attributes[first:last]
         for place in range(first, last):
             held[rows.attributes[place]] = rows.values[place]
-        fired[row], match[row] = _best(by_rarest, attributes, held, 0, scores[row]), FULL
+        fired[row], match[row] = _best(by_rarest, attributes, held, 0, likely, scores[row]), FULL
         if fired[row] == NO_RULE:
             dropped = _fewest_drops(by_significance, attributes, held)
-            fired[row], match[row] = _best(by_significance, attributes, held, dropped, scores[row]), PARTIAL
+            fired[row], match[row] = (
+                _best(by_significance, attributes, held, dropped, likely, scores[row]),
+                PARTIAL,
+            )
         if fired[row] == NO_RULE:
             scores[row, default], match[row] = np.finfo(np.float32).tiny, DEFAULT
         for attribute in attributes:
@@ -155,17 +161,23 @@ def _fewest_drops(postings: _Postings, attributes: Indexes, held: Bytes) -> int:
 
 
 @inline
-def _best(postings: _Postings, attributes: Indexes, held: Bytes, dropped: int, scores: Floats) -> int:
+def _best(
+    postings: _Postings, attributes: Indexes, held: Bytes, dropped: int, likely: Indexes, scores: Floats
+) -> int:
     """Scores the nodes by the rules that match without the `dropped` least significant attributes."""
     share = np.float32((held.size - dropped) / max(held.size, 1))
     none = best = postings.rules.size << 32  # a rule's number, then its node: the first rule is the least
+    count = 0
     for attribute in attributes:
         if attribute >= dropped:
             for posting in range(postings.offsets[attribute], postings.offsets[np.uint32(attribute + 1)]):
-                if _drops_needed(postings.conditions, posting, held) <= dropped:
-                    node = postings.nodes[posting]
-                    scores[node] = max(scores[node], postings.support[posting] * share)
-                    best = min(best, np.int64(postings.rules[posting]) << 32 | node)
+                likely[np.uint32(count)], second = posting, postings.seconds[posting]
+                count += (held[second] != ABSENT) | (second < dropped)
+    for posting in likely[:count]:
+        if _drops_needed(postings.conditions, posting, held) <= dropped:
+            node = postings.nodes[posting]
+            scores[node] = max(scores[node], postings.support[posting] * share)
+            best = min(best, np.int64(postings.rules[posting]) << 32 | node)
     if best == none:
         return NO_RULE
     # Of classes with equal support, that of the rule which the event names must come first.

@@ -6,10 +6,13 @@ import numpy as np
 
 from fenlei.arrays import code_points
 from fenlei.jit import inline
-from fenlei.text.hmm import FIRST_HAN, LAST_HAN
+
+FIRST_HAN, LAST_HAN = 0x4E00, 0x9FD5
 
 # Characters from HAN on form blocks, and a word never leaves its block.
 PUNCTUATION, OTHER, HAN, JOINER, LETTER, DIGIT = range(6)
+# Once a character is known to be in a word, one of these takes the place of its kind.
+WORD_START, WORD_INSIDE = 6, 7
 
 KINDS = np.full(0x10001, OTHER, np.uint8)
 KINDS[:0xC0] = KINDS[0x2000:0x3005] = KINDS[0x3008:0x3021] = KINDS[0xE000:0xF900] = KINDS[0xFFFD] = (
@@ -22,5 +25,6 @@ KINDS[code_points(string.digits)] = DIGIT
 
 
 @inline
-def kind_of(code: int) -> int:
-    return KINDS[min(np.uint32(code), np.uint32(KINDS.size - 1))]  # type: ignore[no-any-return]
+def is_between(kind: int, lowest: int, highest: int) -> bool:
+    """In the arithmetic of bytes, so that a loop over kinds takes a whole vector of them at a time."""
+    return bool(np.uint8(kind - lowest) <= np.uint8(highest - lowest))

@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
-from fenlei.arrays import Floats, Indexes, Keys, all_below, require
-from fenlei.jit import kernel
-from fenlei.text.fingerprints import Spans, fingerprints, lines_of, prefix_hashes
-from fenlei.text.lookup import build_lookup, find_all
-from fenlei.text.tokeniser import PARTS, Tokens
+from fenlei.arrays import Floats, Indexes, all_below, require
+from fenlei.jit import glue, kernel
+from fenlei.text.fingerprints import Spans, fingerprints, lines_of
+from fenlei.text.lookup import Lookup, build_lookup, find_all
+from fenlei.text.tokeniser import PARTS
+from fenlei.text.tokens import Tokens
 
 # What a look-up gives: nothing, a stop word, or FIRST_TERM + the term's number.
 UNKNOWN, IGNORED, FIRST_TERM = range(3)
@@ -81,32 +82,43 @@ class Counted(NamedTuple):
     coverage: Coverage
 
 
-class Counter:
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        codes, forms = lines_of(vocabulary.forms)
-        self._lookup = build_lookup(fingerprints(prefix_hashes(codes), forms), vocabulary.entries)
-        self._idf, self._title_weight = vocabulary.idf, vocabulary.title_weight
+class Counter(NamedTuple):
+    forms: Lookup
+    idf: Floats
+    title_weight: int
 
-    def look_up(self, hashes: Keys, spans: Spans) -> Indexes:
-        entries = np.empty(spans.starts.size, np.uint32)
-        find_all(self._lookup, fingerprints(hashes, spans), entries)
-        return entries
-
-    def count(self, hashes: Keys, tokens: Tokens) -> Counted:
-        tallied = tally(
-            self.look_up(hashes, tokens.spans), tokens.offsets, self._idf.size, self._title_weight
-        )
-        return Counted(weigh(*tallied[:3], self._idf), tallied.tokens, tokens.spans, tallied.coverage)
+    @classmethod
+    def of(cls, vocabulary: Vocabulary) -> "Counter":
+        lookup = build_lookup(fingerprints(*lines_of(vocabulary.forms)), vocabulary.entries)
+        return cls(lookup, vocabulary.idf, vocabulary.title_weight)
 
 
+@glue
+def look_up(counter: Counter, codes: Indexes, spans: Spans) -> Indexes:
+    entries = np.empty(spans.starts.size, np.uint32)
+    find_all(counter.forms, fingerprints(codes, spans), entries)
+    return entries
+
+
+@glue
+def count_terms(counter: Counter, codes: Indexes, tokens: Tokens) -> Counted:
+    entries = look_up(counter, codes, tokens.spans)
+    tallied = tally(entries, tokens.offsets, counter.idf.size, counter.title_weight)
+    block = weigh(tallied.offsets, tallied.terms, tallied.counts, counter.idf)
+    return Counted(block, tallied.tokens, tokens.spans, tallied.coverage)
+
+
+@glue
 def tally(entries: Indexes, part_offsets: Indexes, term_count: int, title_weight: int) -> Tally:
     by_document = np.empty((3, part_offsets.size // PARTS + 1), np.uint32)
     by_term = np.empty((4, entries.size + 1), np.uint32)
-    size = _tally(entries, part_offsets, title_weight, np.empty(term_count, np.uint32), by_document, by_term)
-    coverage = Coverage(by_document[1, :-1], by_document[2, :-1])
-    return Tally(by_document[0], by_term[0, :size], by_term[1, :size], by_term[2, :size], coverage)
+    seen = np.empty(FIRST_TERM + term_count, np.uint32)
+    size = _tally(entries, part_offsets, title_weight, seen, by_document, by_term)
+    coverage = Coverage(by_document[1][:-1], by_document[2][:-1])
+    return Tally(by_document[0], by_term[0][:size], by_term[1][:size], by_term[2][:size], coverage)
 
 
+@glue
 def weigh(offsets: Indexes, terms: Indexes, counts: Indexes, idf: Floats) -> Block:
     """LTC: (1 + log count) x idf, cosine-normalised."""
     values = np.empty(terms.size, np.float32)
@@ -119,34 +131,35 @@ def _tally(
     entries: Indexes,
     part_offsets: Indexes,
     title_weight: int,
-    slots: Indexes,
+    seen: Indexes,
     by_document: Indexes,
     by_term: Indexes,
 ) -> int:
-    """`slots` needs no clearing: a term's slot counts only if it is this document's and holds the term."""
+    """`seen` needs no clearing: each document first clears the places of its own entries."""
     offsets, totals, unknown = by_document[0], by_document[1], by_document[2]
     terms, counts, tokens, known = by_term[0], by_term[1], by_term[2], by_term[3]
     size = 0
     for document in range(offsets.size - 1):
         offsets[document] = first = size
-        totals[document] = unknown[document] = 0
-        for part in range(PARTS * document, PARTS * document + PARTS):
-            weight = 1 if part % PARTS else title_weight
-            found = missing = 0
-            for token in range(part_offsets[part], part_offsets[part + 1]):
-                known[np.uint32(found)] = token
-                found += entries[np.uint32(token)] >= FIRST_TERM
-                missing += entries[np.uint32(token)] == UNKNOWN
-            totals[document] += weight * (found + missing)
-            unknown[document] += weight * missing
-            for token in known[:found]:
-                term, fresh = np.uint32(entries[token] - FIRST_TERM), np.uint32(size)
-                terms[fresh], counts[fresh], tokens[fresh] = term, 0, token
-                slot = min(slots[term], fresh)
-                slot = np.uint32(fresh - (fresh - slot) * ((slot >= first) & (terms[slot] == term)))
-                counts[slot] += weight
-                slots[term] = slot
-                size += slot == fresh
+        start, text_start = part_offsets[PARTS * document], part_offsets[PARTS * document + 1]
+        end = part_offsets[PARTS * document + PARTS]
+        found = total = missing = 0
+        for token in range(start, end):
+            seen[entries[token]] = 0
+            known[np.uint64(found)] = token
+            found += entries[token] >= FIRST_TERM
+        for token in range(start, end):
+            weight = np.uint32(title_weight if token < text_start else 1)
+            total += weight * (entries[token] != IGNORED)
+            missing += weight * (entries[token] == UNKNOWN)
+        totals[document], unknown[document] = total, missing
+        for token in known[:found]:
+            entry = entries[token]
+            terms[np.uint64(size)], tokens[np.uint64(size)] = entry - FIRST_TERM, token
+            size += seen[entry] == 0
+            seen[entry] += title_weight if token < text_start else 1
+        for index in range(first, size):
+            counts[np.uint64(index)] = seen[np.uint32(terms[np.uint64(index)] + FIRST_TERM)]
     offsets[offsets.size - 1] = size
     return size
 

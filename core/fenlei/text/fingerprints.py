@@ -1,19 +1,24 @@
-"""A 64-bit fingerprint of any short span of text in constant time, so that no token is ever a string."""
+"""A 64-bit fingerprint of any short span of text, so that no token is ever a string.
 
+It is the sum of the characters, each times a random number for its place, then mixed.
+"""
+
+from hashlib import shake_128
 from typing import NamedTuple
 
 import numpy as np
 
 from fenlei.arrays import Indexes, Keys, code_points
-from fenlei.jit import inline, kernel
+from fenlei.jit import glue, inline, kernel
+from fenlei.vectors import load, load_some, total, widen
 
 LONGEST_TERM = 64
 
-_BASE = np.uint64(0x9E3779B97F4A7C15)
+_AT_ONCE = 16
+_MULTIPLIERS = np.frombuffer(shake_128(b"fenlei").digest(8 * LONGEST_TERM), "<u8") | np.uint64(1)
+_PER_CHARACTER = np.uint64(0x9E3779B97F4A7C15)
 _MIXER = np.uint64(0xD6E8FEB86659FD93)
 _HALF = np.uint64(32)
-_POWERS = np.array([pow(int(_BASE), length, 2**64) for length in range(LONGEST_TERM + 2)], np.uint64)
-_BASE_SQUARED = _POWERS[2]
 
 
 class Spans(NamedTuple):
@@ -32,41 +37,41 @@ def lines_of(lines: str) -> tuple[Indexes, Spans]:
     return codes, Spans(starts, ends)
 
 
-def prefix_hashes(codes: Indexes) -> Keys:
-    """The polynomial hash of every prefix of `codes`, the empty one first."""
-    hashes = np.empty(codes.size + 1, np.uint64)
-    _hash_prefixes(codes, hashes)
-    return hashes
-
-
-def fingerprints(hashes: Keys, spans: Spans) -> Keys:
+@glue
+def fingerprints(codes: Indexes, spans: Spans) -> Keys:
+    """A span longer than LONGEST_TERM gets a fingerprint that no term has."""
     keys = np.empty(spans.starts.size, np.uint64)
-    _fingerprint_all(hashes, spans.starts, spans.ends, keys)
+    _fingerprint_all(codes, spans.starts, spans.ends, keys)
     return keys
 
 
 @inline
-def fingerprint(hashes: Keys, start: int, end: int) -> np.uint64:
-    """A span longer than LONGEST_TERM gets a fingerprint that no term has."""
-    power = _POWERS[np.uint32(min(end - start, LONGEST_TERM + 1))]
-    key = hashes[np.uint32(end)] - hashes[np.uint32(start)] * power
+def extended(running: np.uint64, code: int, place: int) -> np.uint64:
+    """The sum of a span with one more character, whose place in the span is `place`."""
+    return np.uint64(running + np.uint64(code) * _MULTIPLIERS[np.uint32(place)])
+
+
+@inline
+def finished(running: np.uint64, length: int) -> np.uint64:
+    key = running + np.uint64(length) * _PER_CHARACTER
     key = (key ^ (key >> _HALF)) * _MIXER
     return np.uint64(key ^ (key >> _HALF))
 
 
 @kernel
-def _hash_prefixes(codes: Indexes, hashes: Keys) -> None:
-    """Two characters a step, which halves the chain of multiplications."""
-    hashes[0] = running = np.uint64(0)
-    for pair in range(codes.size // 2):
-        first, second = np.uint64(codes[2 * pair] + 1), np.uint64(codes[2 * pair + 1] + 1)
-        hashes[2 * pair + 1] = running * _BASE + first
-        hashes[2 * pair + 2] = running = running * _BASE_SQUARED + (first * _BASE + second)
-    if codes.size % 2:
-        hashes[-1] = running * _BASE + np.uint64(codes[-1] + 1)
-
-
-@kernel
-def _fingerprint_all(hashes: Keys, starts: Indexes, ends: Indexes, keys: Keys) -> None:
+def _fingerprint_all(codes: Indexes, starts: Indexes, ends: Indexes, keys: Keys) -> None:
     for span in range(starts.size):
-        keys[span] = fingerprint(hashes, np.int64(starts[span]), np.int64(ends[span]))
+        start = np.int64(starts[span])
+        length = ends[span] - start
+        running = _sum_from(codes, start, 0, length)
+        for place in range(_AT_ONCE, min(length, LONGEST_TERM), _AT_ONCE):
+            running += _sum_from(codes, start, place, length)
+        keys[span] = running
+    for span in range(starts.size):
+        keys[span] = finished(keys[span], ends[span] - starts[span])
+
+
+@inline
+def _sum_from(codes: Indexes, start: int, place: int, length: int) -> np.uint64:
+    some = widen(load_some(codes, start + place, _AT_ONCE, length - place, 0), np.uint64)
+    return np.uint64(total(some * load(_MULTIPLIERS, place, _AT_ONCE)))

@@ -6,22 +6,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fenlei.arrays import Indexes, code_points, offsets_of, require, text_of
-from fenlei.jit import kernel
+from fenlei.arrays import Bytes, Indexes, Joined, code_points, joined, require, text_of
+from fenlei.jit import inline, kernel, stage
+from fenlei.text.characters import KINDS, PUNCTUATION
 
 LONGEST_FOLD = 4
 SEPARATOR = 0
 SPACE = ord(" ")
 
-# A table entry is a code point, or one of these.
+# A table entry is a code point with its kind in the top byte, or the number of a longer replacement.
 _BLANK = 1 << 21
-_SEVERAL = 1 << 22
+_SEVERAL = 1 << 31
+_KIND_SHIFT = 24
 
 
 class Text(NamedTuple):
     """Several parts (titles and bodies) end to end, each followed by a separator."""
 
     codes: Indexes
+    kinds: Bytes
     bounds: Indexes  # where each part starts in `codes`, and where the last one ends
     original: Indexes
     origins: Indexes  # for each of `codes`, the place in `original` that it came from
@@ -31,28 +34,24 @@ class Folder:
     """Applies a table of replacements. A run of characters that fold to a space becomes one space."""
 
     def __init__(self, replacements: dict[int, str]) -> None:
-        self._table = np.arange(sys.maxunicode + 1, dtype=np.uint32)
+        codes = np.arange(sys.maxunicode + 1, dtype=np.uint32)
+        flags = np.zeros_like(codes)
         several: list[str] = []
         for code, folded in replacements.items():
             require(0 <= code <= sys.maxunicode and len(folded) <= LONGEST_FOLD, "The folding's entries")
             if len(folded) == 1:
-                self._table[code] = ord(folded) | (_BLANK if folded == " " else 0)
+                codes[code], flags[code] = ord(folded), _BLANK * (folded == " ")
             else:
-                self._table[code] = _SEVERAL + len(several)
+                codes[code], flags[code] = 0, _SEVERAL + len(several)
                 several.append(folded.ljust(LONGEST_FOLD, chr(SEPARATOR)))
-        self._several = code_points("".join(several)).reshape(-1, LONGEST_FOLD)
+        self._table = _with_kinds(codes) | flags
+        self._several = _with_kinds(code_points("".join(several))).reshape(-1, LONGEST_FOLD)
 
     def fold(self, parts: Sequence[str]) -> Text:
-        original = code_points("".join(parts))
-        offsets = offsets_of(list(map(len, parts)))
-        bounds = np.empty_like(offsets)
-        capacity = original.size + original.size // 8 + len(parts) + LONGEST_FOLD
-        while True:
-            codes, origins = np.empty(capacity, np.uint32), np.empty(capacity, np.uint32)
-            size = _fold(original, offsets, self._table, self._several, codes, origins, bounds)
-            if size >= 0:
-                return Text(codes[:size], bounds, original, origins[:size])
-            capacity *= 2
+        return self.fold_joined(joined(parts))
+
+    def fold_joined(self, parts: Joined) -> Text:
+        return _folded(*parts, self._table, self._several)
 
     def fold_words(self, words: Sequence[str]) -> list[str]:
         """Dictionary entries, phrases and stop words as they would stand in folded text."""
@@ -60,38 +59,52 @@ class Folder:
         return [word.strip(" ") for word in folded[:-1]]
 
 
+def _with_kinds(codes: Indexes) -> Indexes:
+    return codes | KINDS.take(codes, mode="clip").astype(np.uint32) << np.uint32(_KIND_SHIFT)
+
+
+@stage
+def _folded(original: Indexes, offsets: Indexes, table: Indexes, several: Indexes) -> Text:
+    bounds = np.empty(offsets.size, np.uint32)
+    capacity = original.size + original.size // 8 + offsets.size + LONGEST_FOLD
+    while True:
+        codes, origins = np.empty(capacity, np.uint32), np.empty(capacity, np.uint32)
+        kinds = np.empty(capacity, np.uint8)
+        size = _fold(offsets, table, several, Text(codes, kinds, bounds, original, origins))
+        if size >= 0:
+            return Text(codes[:size], kinds[:size], bounds, original, origins[:size])
+        capacity *= 2
+
+
 @kernel
-def _fold(
-    original: Indexes,
-    offsets: Indexes,
-    table: Indexes,
-    several: Indexes,
-    codes: Indexes,
-    origins: Indexes,
-    bounds: Indexes,
-) -> int:
+def _fold(offsets: Indexes, table: Indexes, several: Indexes, text: Text) -> int:
     """The number of codes written, or -1 if they may not fit."""
     parts = offsets.size - 1
     size = 0
     for part in range(parts):
-        bounds[part] = size
-        blank = np.uint32(0)
+        text.bounds[part] = size
+        before = np.uint32(0)
         for place in range(offsets[part], offsets[part + 1]):
-            entry = table[original[np.uint32(place)]]
+            entry = table[text.original[np.uint64(place)]]
             if entry < _SEVERAL:
-                codes[np.uint32(size)] = entry & (_BLANK - 1)
-                origins[np.uint32(size)] = place
-                size += (blank & entry & _BLANK) == 0
-                blank = entry
+                _put(text, size, entry, place)
+                size += (before & entry & _BLANK) == 0
+                before = entry
                 continue
-            if size + LONGEST_FOLD + (original.size - place) + (parts - part) > codes.size:
+            if size + LONGEST_FOLD + (text.original.size - place) + (parts - part) > text.codes.size:
                 return -1
-            for code in several[entry - _SEVERAL]:
-                if code != SEPARATOR:
-                    codes[size], origins[size] = code, place
+            for each in several[entry - _SEVERAL]:
+                if each != SEPARATOR:
+                    _put(text, size, each, place)
                     size += 1
-                    blank = np.uint32(0)
-        codes[size], origins[size] = SEPARATOR, offsets[part + 1]
+                    before = np.uint32(0)
+        _put(text, size, SEPARATOR | PUNCTUATION << _KIND_SHIFT, offsets[part + 1])
         size += 1
-    bounds[parts] = size
+    text.bounds[parts] = size
     return size
+
+
+@inline
+def _put(text: Text, place: int, entry: int, origin: int) -> None:
+    at = np.uint64(place)
+    text.codes[at], text.kinds[at], text.origins[at] = entry & _BLANK - 1, entry >> _KIND_SHIFT, origin

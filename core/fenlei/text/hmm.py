@@ -5,9 +5,9 @@ from msgspec import Struct
 
 from fenlei.arrays import Bytes, Doubles, Indexes, require
 from fenlei.jit import inline
+from fenlei.text.characters import FIRST_HAN, LAST_HAN, WORD_INSIDE
 
 STATES = "BMES"  # a character begins, is in the middle of, ends or is a single word
-FIRST_HAN, LAST_HAN = 0x4E00, 0x9FD5
 
 _B, _M, _E, _S = range(len(STATES))
 
@@ -25,10 +25,10 @@ class Hmm(Struct):
 
 
 @inline
-def mark_word_ends(
-    codes: Indexes, first: int, last: int, start: Doubles, moves: Doubles, emission: Doubles, marks: Bytes
+def mark_words(
+    codes: Indexes, first: int, last: int, start: Doubles, moves: Doubles, emission: Doubles, kinds: Bytes
 ) -> None:
-    """Viterbi over the Han characters codes[first:last]; sets `marks` to 1 where a word ends, else 0.
+    """Viterbi over the Han characters codes[first:last]; marks the words in `kinds`.
 
     The order of the sums and the winner of each tie are jieba's. Ties are common, because its
     stand-in for log 0 swallows whatever is added to it.
@@ -42,7 +42,7 @@ def mark_word_ends(
         b_e, m_e = b + moves[_B, _E] + emit[_E], m + moves[_M, _E] + emit[_E]
         e_s, s_s = e + moves[_E, _S] + emit[_S], s + moves[_S, _S] + emit[_S]
         # Two bits for each state: the state before it.
-        marks[np.uint32(place)] = (
+        kinds[np.uint32(place)] = (
             (_E + (s_b >= e_b)) << 2 * _B
             | (_B + (m_m >= b_m)) << 2 * _M
             | (_B + (m_e >= b_e)) << 2 * _E
@@ -51,6 +51,6 @@ def mark_word_ends(
         b, m, e, s = max(e_b, s_b), max(b_m, m_m), max(b_e, m_e), max(e_s, s_s)
     state = _E + (s >= e)
     for place in range(last - 1, first - 1, -1):
-        before = marks[np.uint32(place)] >> 2 * state & 3
-        marks[np.uint32(place)] = state >= _E
+        before = kinds[np.uint32(place)] >> 2 * state & 3
+        kinds[np.uint32(place)] = WORD_INSIDE - ((before >= _E) | (place == first))
         state = before

@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from fenlei.text.fingerprints import prefix_hashes
+from fenlei.text.characters import FIRST_HAN, LAST_HAN
 from fenlei.text.folding import Folder
-from fenlei.text.hmm import FIRST_HAN, LAST_HAN, STATES, Hmm
-from fenlei.text.segmenter import Dictionary, Segmenter
+from fenlei.text.hmm import STATES, Hmm
+from fenlei.text.segmenter import NO_PHRASES, Dictionary, Segmenter, build_segmenter, cut
 
 _LOG_ZERO = -3.14e100
 
@@ -22,8 +22,7 @@ _LOG_ZERO = -3.14e100
 def segment(text: str) -> list[str]:
     """The same tokens as `jieba.lcut(text)`: no folding, the default dictionary, the HMM on."""
     unfolded, segmenter = _default_segmenter()
-    codes = unfolded.fold([text]).codes
-    spans = segmenter.cut(codes, prefix_hashes(codes), punctuation=True)
+    spans = cut(segmenter, unfolded.fold([text]), NO_PHRASES, True).spans
     return [text[start:end] for start, end in zip(spans.starts.tolist(), spans.ends.tolist(), strict=True)]
 
 
@@ -54,7 +53,7 @@ def _default_hmm() -> Hmm:
 
 @cache
 def _default_segmenter() -> tuple[Folder, Segmenter]:
-    return Folder({}), Segmenter(default_dictionary())
+    return Folder({}), build_segmenter(default_dictionary())
 
 
 def _table(name: str) -> Any:

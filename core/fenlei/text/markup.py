@@ -2,7 +2,15 @@
 
 import html
 import re
+from collections.abc import Sequence
 from functools import lru_cache
+
+import numpy as np
+
+from fenlei.arrays import Bytes, Indexes, Joined, joined
+from fenlei.jit import inline, kernel, stage
+from fenlei.places import SLACK, list_places
+from fenlei.text.characters import KINDS, LETTER
 
 # These can stand inside a word, so they leave no gap.
 _INLINE = "a|abbr|b|bdi|big|cite|code|del|em|font|i|ins|mark|q|s|small|span|strike|strong|sub|sup|u|wbr"
@@ -25,6 +33,21 @@ _MARKUP = re.compile(
 _ENTITY = re.compile(r"(&(?:[A-Za-z][A-Za-z0-9]{1,31}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});)")
 _unescape = lru_cache(1024)(html.unescape)
 
+_OPEN, _AMPERSAND, _SEMICOLON, _SPACE, _BANG = b"<&; !"
+_AFTER_NAME = tuple(b">/:")
+_LONGEST_NAME = 40
+
+
+def without_markup(parts: Sequence[str]) -> Joined:
+    """The patterns are slow to find nothing, so they see only the parts in which one may match."""
+    whole = joined(parts)
+    if suspects := _find_suspects(*whole).tolist():
+        stripped = list(parts)
+        for part in suspects:
+            stripped[part] = strip_markup(parts[part])
+        return joined(stripped)
+    return whole
+
 
 def strip_markup(text: str) -> str:
     if "<" in text:
@@ -34,3 +57,37 @@ def strip_markup(text: str) -> str:
         pieces[1::2] = map(_unescape, pieces[1::2])
         text = "".join(pieces)
     return text
+
+
+@stage
+def _find_suspects(codes: Indexes, offsets: Indexes) -> Indexes:
+    flags, places = np.empty(codes.size + SLACK, np.uint8), np.empty(codes.size + SLACK, np.uint32)
+    suspects = np.empty(offsets.size, np.uint32)
+    return suspects[: _list_suspects(codes, offsets, flags, places, suspects)]
+
+
+@kernel
+def _list_suspects(codes: Indexes, offsets: Indexes, flags: Bytes, places: Indexes, suspects: Indexes) -> int:
+    for place in range(codes.size):
+        flags[place] = (codes[place] == _OPEN) | (codes[place] == _AMPERSAND)
+    count = part = 0
+    for place in places[: list_places(flags, codes.size, places)]:
+        while offsets[part + 1] <= place:
+            part += 1
+        if (count == 0 or suspects[count - 1] != part) and _may_be_markup(codes[place : offsets[part + 1]]):
+            suspects[count] = part
+            count += 1
+    return count
+
+
+@inline
+def _may_be_markup(text: Indexes) -> bool:
+    """Whether a name follows the first character, and ends as that of a tag or an entity does."""
+    end = 2
+    while end < min(text.size, _LONGEST_NAME) and text[end] < KINDS.size and KINDS[text[end]] >= LETTER:
+        end += 1
+    if end >= text.size:
+        return False
+    if text[0] == _AMPERSAND:
+        return bool(text[end] == _SEMICOLON)
+    return bool(text[end] <= _SPACE or text[end] in _AFTER_NAME or text[1] == _BANG)

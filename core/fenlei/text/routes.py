@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fenlei.arrays import Bytes, Doubles, Indexes, Ints, Keys, SmallIndexes
-from fenlei.jit import inline, kernel
-from fenlei.text.characters import HAN, kind_of
+from fenlei.jit import glue, inline, kernel, pick
+from fenlei.text.characters import HAN, WORD_INSIDE, WORD_START
 from fenlei.text.matcher import Matches
 
 NO_WORD = 0
@@ -32,44 +32,31 @@ class Frequencies(NamedTuple):
     unknown: float  # that of a character that is no word
 
 
-def find_route(codes: Indexes, matches: Matches, frequencies: Frequencies) -> tuple[Bytes, Graph]:
-    """For each place, the length of the first word of the best path from there; 0 outside blocks."""
+@glue
+def mark_route(codes: Indexes, kinds: Bytes, matches: Matches, frequencies: Frequencies) -> None:
+    """Marks in `kinds` the words of the best path. Characters that it takes alone keep their kind."""
     size = codes.size
     any_word = np.zeros(size, np.uint64)
-    links = np.empty(size, np.int32), np.empty(matches.starts.size, np.int32)
-    graph = Graph(any_word.view(np.uint16).reshape(size, _SHORT), any_word, *links, matches)
-    steps = np.empty(size, np.uint8)
-    _route(codes, graph, frequencies, np.empty(size), steps)
-    return steps, graph
-
-
-@inline
-def is_word(graph: Graph, place: int, length: int) -> bool:
-    if length < 2 or graph.short[np.uint32(place), np.uint32(min(length - 2, _HAS_LONGER))] == NO_WORD:
-        return False
-    if length <= _SHORT:
-        return True
-    match = graph.longest[place]
-    while match >= 0 and graph.matches.lengths[match] != length:
-        match = graph.shorter[match]
-    return bool(match >= 0)
+    longest, shorter = np.empty(size, np.int32), np.empty(matches.starts.size, np.int32)
+    graph = Graph(any_word.view(np.uint16).reshape((size, _SHORT)), any_word, longest, shorter, matches)
+    _route(codes, kinds, graph, frequencies, np.empty(size, np.float64), np.empty(size, np.uint8))
 
 
 @kernel
-def _route(codes: Indexes, graph: Graph, frequencies: Frequencies, best: Doubles, steps: Bytes) -> None:
+def _route(
+    codes: Indexes, kinds: Bytes, graph: Graph, frequencies: Frequencies, best: Doubles, steps: Bytes
+) -> None:
     short, _, longest, shorter, (starts, lengths, ranks) = graph
     for match in range(starts.size):
         start = starts[match]
         if lengths[match] <= _SHORT:
             short[start, np.uint32(lengths[match] - 2)] = ranks[match]
-        elif np.int64(start) + lengths[match] < codes.size:
+        else:
             shorter[match] = longest[start] if short[start, _HAS_LONGER] else -1
             longest[start], short[start, _HAS_LONGER] = match, 1
 
     # In English nearly every block holds no word, and is then all single characters.
     sparse = starts.size * _FEW_WORDS < codes.size
-    for place in range(codes.size if sparse else 0):
-        steps[place] = kind_of(codes[place]) >= HAN
     first = last = 0
     for match in range(starts.size if sparse else 1):
         if not sparse:
@@ -78,18 +65,40 @@ def _route(codes: Indexes, graph: Graph, frequencies: Frequencies, best: Doubles
             continue
         else:
             first = last = starts[match] + 0
-            while first > 0 and steps[first - 1]:
+            while first > 0 and kinds[first - 1] >= HAN:
                 first -= 1
-            while steps[last]:
+            while kinds[last] >= HAN:
                 last += 1
-        _route_back(codes, first, last, graph, frequencies, best, steps)
+        _route_back(codes, kinds, first, last, graph, frequencies, best, steps)
+        _follow(steps[first:last], kinds[first:last])
+
+
+@inline
+def _follow(steps: Bytes, kinds: Bytes) -> None:
+    following = 0
+    for place in range(steps.size):
+        reached = place == following
+        following = pick(reached, place + steps[place], following)
+        steps[place] *= reached
+    for place in range(steps.size):
+        kinds[place] = WORD_INSIDE if steps[place] == 0 else kinds[place] if steps[place] == 1 else WORD_START
 
 
 @inline
 def _route_back(
-    codes: Indexes, first: int, last: int, graph: Graph, frequencies: Frequencies, best: Doubles, steps: Bytes
+    codes: Indexes,
+    kinds: Bytes,
+    first: int,
+    last: int,
+    graph: Graph,
+    frequencies: Frequencies,
+    best: Doubles,
+    steps: Bytes,
 ) -> None:
-    """From `last`, which is outside any block, back to `first`. In a tie the longer word wins."""
+    """Sets each step to the length of the first word of the best path from there; the longer in a tie.
+
+    `last` is outside any block.
+    """
     short, any_word, longest, shorter, (_, lengths, ranks) = graph
     singles, weights, unknown = frequencies
     after1 = after2 = after3 = after4 = 0.0
@@ -108,9 +117,8 @@ def _route_back(
         # A character that is no word stands alone only where no word starts with it.
         single = weights[singles[min(codes[place], np.uint32(singles.size - 1))]]
         score, step = _better(score, step, max(single, unknown - 1e300 * (any_word[place] != 0)) + after1, 1)
-        inside = kind_of(codes[place]) >= HAN
-        score *= inside
-        best[place], steps[place] = score, step * inside
+        score *= kinds[place] >= HAN
+        best[place], steps[place] = score, step
         after1, after2, after3, after4 = score, after1, after2, after3
 
 

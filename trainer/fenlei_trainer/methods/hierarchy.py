@@ -9,7 +9,7 @@ from scipy.sparse import coo_array, csr_array, hstack
 
 from fenlei.arrays import Flags, Floats, Indexes
 from fenlei.lanes import LANES, zero_rows
-from fenlei.methods.hierarchy import NEVER, Hierarchy, Selection, select
+from fenlei.methods.hierarchy import NEVER, Hierarchy, Selection, Selector, select
 from fenlei.taxonomy import Taxonomy
 from fenlei_trainer.features import Features, block_of
 from fenlei_trainer.labels import Truth, with_ancestors
@@ -103,6 +103,7 @@ def choose_selection(
     additions = (False, False) if options.as_published else (True, truth.single)
     choices = (Selection(t, threshold, *additions) for t, threshold in product(runs, thresholds))
     scored = (
-        (truth.compare(select(margins, truth.taxonomy, classes, each)).mean_f1, each) for each in choices
+        (truth.compare(select(margins, Selector.of(each, truth.taxonomy, classes))).mean_f1, each)
+        for each in choices
     )
     return max(scored, key=lambda pair: pair[0])

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array, vstack
 
 from fenlei.arrays import Indexes
-from fenlei.methods.prototypes import Deciding, Prototypes, PrototypeScorer
+from fenlei.methods.prototypes import Deciding, Prototypes, PrototypeScorer, find_cosines
 from fenlei_trainer.features import block_of
 from fenlei_trainer.options import Mining
 from fenlei_trainer.pruning import pack, strongest_terms
@@ -74,10 +74,10 @@ def _densest(documents: csr_array, count: int) -> csr_array:
 
 def nearest_documents(prototypes: Prototypes, documents: csr_array, labels: csr_array) -> list[list[int]]:
     """For each prototype, the rows of the documents of its class that are most like it."""
-    scorer, members = PrototypeScorer(prototypes, labels.shape[1]), labels.tocsc()
+    scorer, members = PrototypeScorer.of(prototypes, labels.shape[1]), labels.tocsc()
     nearest = []
     for node in np.unique(prototypes.nodes):
         rows = members.indices[members.indptr[node] : members.indptr[node + 1]][:_MOST_COMPARED]
-        cosines = scorer.cosines(block_of(documents[rows]))[:, np.flatnonzero(prototypes.nodes == node)]
+        cosines = find_cosines(scorer, block_of(documents[rows]))[:, np.flatnonzero(prototypes.nodes == node)]
         nearest += rows[np.argsort(-cosines, axis=0, kind="stable")[:_EXAMPLES].T].tolist()
     return nearest

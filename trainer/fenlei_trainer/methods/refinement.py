@@ -10,8 +10,7 @@ from scipy.sparse import bsr_array, csr_array
 
 from fenlei.arrays import Floats, Indexes
 from fenlei.jit import inline, kernel
-from fenlei.lanes import LANES, add_scaled, zero_rows
-from fenlei.weights import build_index
+from fenlei.lanes import LANES, add_scaled, rows_for, zero_rows
 from fenlei_trainer.features import block_of
 from fenlei_trainer.pruning import pack, strongest_terms
 
@@ -23,19 +22,21 @@ _TERMS_WHILE_REFINING = 3000
 def refine(
     vectors: csr_array, nodes: Indexes, documents: csr_array, labels: csr_array, seed: int
 ) -> csr_array:
-    """Only the weights that the inverted index has room for can change, so the vectors stay sparse."""
-    index = build_index(pack(strongest_terms(vectors, _TERMS_WHILE_REFINING).T))
-    rows = zero_rows(len(index.rows))
-    rows += index.rows * index.scale
-    scores = zero_rows(-(-nodes.size // LANES))
-    arrays = (block_of(documents), block_of(labels)[:2], nodes, (index.offsets, index.groups, rows))
+    """A weight can change only where its row of LANES holds one already, so the vectors stay sparse."""
+    start, scores = pack(strongest_terms(vectors, _TERMS_WHILE_REFINING).T), zero_rows(rows_for(nodes.size))
+    shape = (vectors.shape[1], scores.size)
+    index = csr_array((start.values, start.columns, start.offsets), shape).tobsr((1, LANES))
+    rows = zero_rows(len(index.data))
+    rows += index.data[:, 0] * np.float32(start.scale)
+    blocks = (index.indptr.astype(np.uint32), index.indices.astype(np.uint32), rows)
+    arrays = (block_of(documents), block_of(labels)[:2], nodes, blocks)
     random, is_own = np.random.default_rng(seed), np.zeros(labels.shape[1], np.bool_)
     for step in _STEPS:
         _pass(
             random.permutation(labels.shape[0]), *arrays, np.float32(step), scores, scores.reshape(-1), is_own
         )
-    blocks = (rows[:, None, :], index.groups.astype(np.int32), index.offsets.astype(np.int32))
-    return csr_array(bsr_array(blocks, (vectors.shape[1], scores.size)).tocsr().T)[: nodes.size]
+    refined = bsr_array((rows[:, None, :], index.indices, index.indptr), shape)
+    return csr_array(refined.tocsr().T)[: nodes.size]
 
 
 @kernel

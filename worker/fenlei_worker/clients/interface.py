@@ -1,6 +1,6 @@
 """All that Fenlei asks of a Kafka client. Calls raise only the errors of `clients.errors`."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from fenlei.errors import UsageError
@@ -97,7 +97,7 @@ class Producer(Protocol):
 
     def begin(self) -> None: ...
 
-    def write(self, records: Sequence[Record]) -> None:
+    def write(self, records: Iterable[Record]) -> None:
         """Queue records, which the caller has checked against their topics' limits."""
 
     def flush(self) -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from fenlei.methods.attributes import Attributes, Discretiser
+from fenlei.methods.attributes import Attributes, Discretiser, discretise
 from fenlei.methods.rules import Rules
 from fenlei_trainer.features import block_of
 from fenlei_trainer.methods.rough_sets.induction import Labelled, rank_rules, reduce_table
@@ -39,7 +39,7 @@ def choose_attributes(documents: csr_array, labels: csr_array, count: int, grade
 
 
 def table_of(documents: csr_array, attributes: Attributes) -> csr_array:
-    offsets, columns, values = Discretiser(attributes, documents.shape[1]).rows(block_of(documents))
+    offsets, columns, values = discretise(Discretiser.of(attributes, documents.shape[1]), block_of(documents))
     shape = (documents.shape[0], attributes.terms.size)
     return csr_array((values, columns.astype(np.int32), offsets.astype(np.int32)), shape)
 

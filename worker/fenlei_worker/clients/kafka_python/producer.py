@@ -1,6 +1,6 @@
 """Writing, through kafka-python."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from kafka import KafkaProducer, errors
@@ -36,7 +36,7 @@ class Producer:
         self._producer.begin_transaction()
 
     @translated()
-    def write(self, records: Sequence[Record]) -> None:
+    def write(self, records: Iterable[Record]) -> None:
         send = self._producer.send
         # kafka-python cannot write a header whose value is null.
         self._deliveries += [

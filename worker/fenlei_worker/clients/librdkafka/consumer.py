@@ -5,6 +5,7 @@ import re
 import threading
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
+from operator import itemgetter
 from typing import Any
 
 import confluent_kafka
@@ -24,6 +25,7 @@ from fenlei_worker.records import Batch, Offsets, Partition
 
 log = logging.getLogger(__name__)
 
+_TIME = itemgetter(1)
 _RESET = re.compile(r"(\S+) \[(\d+)\]: offset reset \(at offset (\d+).*Offset out of range")
 
 
@@ -79,7 +81,7 @@ class Consumer:
             topics=_column(Message.topic, messages),
             partitions=_column(Message.partition, messages),
             offsets=_column(Message.offset, messages),
-            timestamps=[message.timestamp()[1] for message in messages],
+            timestamps=list(map(_TIME, map(Message.timestamp, messages))),
             keys=_column(Message.key, messages),
             values=_column(Message.value, messages),
             headers=_headers(messages),

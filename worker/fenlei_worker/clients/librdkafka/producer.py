@@ -1,7 +1,7 @@
 """Writing, through librdkafka."""
 
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -47,7 +47,7 @@ class Producer:
         self._producer.begin_transaction()
 
     @translated()
-    def write(self, records: Sequence[Record]) -> None:
+    def write(self, records: Iterable[Record]) -> None:
         produce = self._producer.produce
         for topic, value, key, headers in records:
             while True:

@@ -1,0 +1,92 @@
+"""Tokens as spans of the folded text: words from the segmenter's marks, and character n-grams."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fenlei.arrays import Bytes, Indexes
+from fenlei.jit import glue, inline, kernel
+from fenlei.places import SLACK, first_at_least, list_places
+from fenlei.text.characters import DIGIT, JOINER, LETTER, PUNCTUATION, WORD_INSIDE, is_between
+from fenlei.text.fingerprints import Spans
+from fenlei.text.folding import SPACE, Text
+
+
+class Tokens(NamedTuple):
+    """Spans of the folded text, and where each part's spans start among them."""
+
+    spans: Spans
+    offsets: Indexes
+
+
+@glue
+def read_tokens(kinds: Bytes, bounds: Indexes, punctuation: bool) -> Tokens:
+    size = kinds.size + SLACK
+    starts, ends, offsets = (
+        np.empty(size, np.uint32),
+        np.empty(size, np.uint32),
+        np.empty(bounds.size, np.uint32),
+    )
+    count = _find_edges(kinds, punctuation, np.empty(size, np.uint8), np.empty(size, np.uint8), starts, ends)
+    _find_parts(starts[:count], bounds, offsets)
+    return Tokens(Spans(starts[:count], ends[:count]), offsets)
+
+
+@glue
+def find_grams(text: Text, lead: int) -> Tokens:
+    """Single characters and pairs, from the first `lead` characters of each part."""
+    capacity = 2 * min(text.codes.size, lead * text.bounds.size) + 2
+    starts, ends = np.empty(capacity, np.uint32), np.empty(capacity, np.uint32)
+    offsets = np.empty(text.bounds.size, np.uint32)
+    count = _find_grams(text, lead, starts, ends, offsets)
+    return Tokens(Spans(starts[:count], ends[:count]), offsets)
+
+
+@kernel
+def _find_edges(
+    kinds: Bytes, punctuation: bool, opens: Bytes, closes: Bytes, starts: Indexes, ends: Indexes
+) -> int:
+    """Letters and digits run together, and so do joiners. The last place is a separator."""
+    if kinds.size == 0:
+        return 0
+    opens[0], closes[0] = _is_wanted(kinds[0], punctuation), False
+    for place in range(kinds.size - 1):
+        before, after = kinds[place], kinds[place + 1]
+        latin = is_between(before, LETTER, DIGIT) & is_between(after, LETTER, DIGIT)
+        edge = ~(latin | (after == WORD_INSIDE) | (before == JOINER) & (after == JOINER))
+        opens[place + 1] = edge & _is_wanted(after, punctuation)
+        closes[place + 1] = edge & _is_wanted(before, punctuation)
+    list_places(closes, kinds.size, ends)
+    return list_places(opens, kinds.size - 1, starts)
+
+
+@inline
+def _is_wanted(kind: int, punctuation: bool) -> bool:
+    return punctuation | (kind != PUNCTUATION) & (kind != JOINER)
+
+
+@kernel
+def _find_parts(starts: Indexes, bounds: Indexes, offsets: Indexes) -> None:
+    offsets[0] = first = 0
+    for part in range(1, bounds.size):
+        most = min(np.int64(bounds[part]) - np.int64(bounds[part - 1]), starts.size - first)
+        offsets[part] = first = first_at_least(starts, first, most, bounds[part])
+
+
+@kernel
+def _find_grams(text: Text, lead: int, starts: Indexes, ends: Indexes, offsets: Indexes) -> int:
+    """A Latin letter means nothing alone, so English gives few."""
+    codes, bounds = text.codes, text.bounds
+    count = 0
+    for part in range(bounds.size - 1):
+        offsets[part] = count
+        last = np.int64(bounds[part + 1]) - 1
+        for place in range(bounds[part], min(last, bounds[part] + lead)):
+            code, following = codes[np.uint32(place)], codes[np.uint32(place + 1)]
+            alone = (code > SPACE) & (text.kinds[np.uint32(place)] != LETTER)
+            paired = (min(code, following) > SPACE) & (max(code, following) > 0x7F)
+            for length, wanted in ((1, alone), (2, paired)):
+                starts[np.uint32(count)], ends[np.uint32(count)] = place, place + length
+                count += wanted
+    offsets[bounds.size - 1] = count
+    return count
