@@ -8,7 +8,8 @@ from scipy.sparse import csr_array
 
 from benchmarks.papers.splits import SEED, Part, Split
 from fenlei.arrays import Indexes
-from fenlei.methods.prototypes import Deciding, PrototypeScorer, find_likeness
+from fenlei.defaults import Deciding
+from fenlei.methods.prototypes import PrototypeScorer, find_likeness
 from fenlei.methods.ranking import near_best
 from fenlei_trainer.features import block_of
 from fenlei_trainer.labels import Tallies

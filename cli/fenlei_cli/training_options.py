@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter, validators
 
+from fenlei.defaults import Deciding
 from fenlei.errors import UsageError
 from fenlei_cli.plain_text import notify
-from fenlei_trainer.options import Deciding, Mining, Strategy, Support
+from fenlei_trainer.options import Mining, Strategy, Support
 from fenlei_trainer.word_lists import read_stopwords, read_user_dictionary
 
 if TYPE_CHECKING:

@@ -43,7 +43,7 @@ def stopping_at(point):
 
 
 def write(original, producer, records):
-    if not records:
+    if not (records := list(records)):
         return
     reach("writing")
     if (RIG / "slow").exists():

@@ -9,9 +9,10 @@ from typing import Literal
 
 from msgspec import Struct
 
+from fenlei.defaults import Deciding
+
 Strategy = Literal["bottom-up", "top-down", "flat"]
 Mining = Literal["km", "db"]
-Deciding = Literal["tr", "tr-nearest", "tk"]
 Support = Literal["original", "improved", "confidence"]
 
 

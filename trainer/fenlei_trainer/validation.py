@@ -9,9 +9,10 @@ from joblib import Parallel, delayed
 from scipy.sparse import csr_array
 
 from fenlei.arrays import Floats, Indexes
+from fenlei.defaults import Deciding
 from fenlei.methods.hierarchy import HierarchyScorer, find_margins
 from fenlei.methods.panel import Classifiers, Panel, Scores, score_all
-from fenlei.methods.prototypes import Deciding, Likeness, Prototypes, PrototypeScorer, find_likeness
+from fenlei.methods.prototypes import Likeness, Prototypes, PrototypeScorer, find_likeness
 from fenlei.methods.ranking import near_best
 from fenlei.methods.rules import Firing
 from fenlei.taxonomy import Taxonomy

@@ -95,7 +95,7 @@ class Metrics:
 
     def count(self, outcomes: Sequence[Outcome]) -> None:
         """Count batches that have just been committed."""
-        timestamps = np.concatenate([outcome.batch.places[1].timestamps for outcome in outcomes])
+        timestamps = np.fromiter(chain.from_iterable(each.batch.timestamps for each in outcomes), np.int64)
         fates = np.concatenate([outcome.fates for outcome in outcomes])
         # A record may have no timestamp, or one from a clock that runs ahead.
         timed = timestamps[(timestamps >= 0) & (fates != TOMBSTONE)]
@@ -105,7 +105,7 @@ class Metrics:
         for fault, count in Tally(chain.from_iterable(each.faults for each in outcomes)).items():
             self._dead_letters.labels(fault).inc(count)
 
-        topics = {topic for outcome in outcomes for topic, _ in outcome.batch.next_offsets}
+        topics = {topic for outcome in outcomes for topic in outcome.batch.topic_names}
         if len(topics) == 1:
             fates_by_topic = dict.fromkeys(topics, fates)
         else:

@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import chain, repeat
-from typing import NamedTuple, Self
+from itertools import chain
+from typing import Self
 
-import numpy as np
 from msgspec import Struct, structs
-from numpy.typing import NDArray
 
 Partition = tuple[str, int]
 Offsets = dict[Partition, int]
@@ -18,15 +16,6 @@ Record = tuple[str, bytes, bytes | None, Headers | None]
 # What the wire format adds, at most, to a record that travels alone, and to each of its headers.
 RECORD_OVERHEAD = 128
 HEADER_OVERHEAD = 10
-
-
-class Places(NamedTuple):
-    """Where and when each record of a batch was written. A topic is a number among the batch's topics."""
-
-    topics: NDArray[np.int64]
-    partitions: NDArray[np.int64]
-    offsets: NDArray[np.int64]
-    timestamps: NDArray[np.int64]
 
 
 class Batch(Struct, dict=True):
@@ -59,19 +48,17 @@ class Batch(Struct, dict=True):
         return self.value_bytes + sum(map(len, filter(None, chain(self.keys, headers))))
 
     @cached_property
-    def places(self) -> tuple[tuple[str, ...], Places]:
-        """The distinct topics, and the first four columns as arrays."""
-        numbers = {topic: number for number, topic in enumerate(sorted(set(self.topics)))}
-        topics = map(numbers.get, self.topics) if len(numbers) > 1 else repeat(0)
-        columns = (topics, self.partitions, self.offsets, self.timestamps)
-        return tuple(numbers), Places(*(np.fromiter(column, np.int64, len(self)) for column in columns))
+    def topic_names(self) -> tuple[str, ...]:
+        return tuple(sorted(set(self.topics)))
 
     @cached_property
     def next_offsets(self) -> Offsets:
         """What the group commits once this batch is delivered."""
-        places = self.places[1]
-        run_ends = np.diff(places.topics, append=-1) | np.diff(places.partitions, append=-1)
-        rows = np.flatnonzero(run_ends).tolist()
+        # A pair for each record is slow to make, and with one topic a number tells partitions apart.
+        keys = (
+            zip(self.topics, self.partitions, strict=True) if len(self.topic_names) > 1 else self.partitions
+        )
+        rows = dict(zip(keys, range(len(self)), strict=True)).values()
         return {(self.topics[row], self.partitions[row]): self.offsets[row] + 1 for row in rows}
 
     def first_offsets(self) -> Offsets:

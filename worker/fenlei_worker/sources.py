@@ -3,16 +3,18 @@
 import io
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 from msgspec.json import encode
+from numpy.typing import NDArray
 
 from fenlei.arrays import Bytes, Indexes
 from fenlei.jit import kernel
 from fenlei.json_writer import LONGEST_INTEGER, Pieces, put_byte, put_integer, put_piece, put_span
 from fenlei.labelled import Labelled
-from fenlei_worker.records import Batch, Places
+from fenlei_worker.records import Batch
 
 _SYNTAX = Pieces.of([b',"offset":', b',"timestamp":', b"}}"])
 _OFFSET, _TIMESTAMP, _CLOSE = range(3)
@@ -31,8 +33,10 @@ class Strings(NamedTuple):
 
 def add_sources(batch: Batch, labelled: Labelled) -> tuple[Strings, Strings]:
     """The events, and the locations of their records."""
-    topics, places = batch.places
-    openings, names = _pieces(topics)
+    openings, names = _pieces(batch.topic_names)
+    topics = map(batch.topic_names.index, batch.topics) if len(batch.topic_names) > 1 else repeat(0)
+    columns = (topics, batch.partitions, batch.offsets, batch.timestamps)
+    places = tuple(np.fromiter(column, np.int64, len(batch)) for column in columns)
     room = len(batch) * (
         int(np.diff(openings.offsets).max(initial=0)) + _SYNTAX.data.size + 3 * LONGEST_INTEGER
     )
@@ -54,20 +58,20 @@ def _pieces(topics: tuple[str, ...]) -> tuple[Pieces, Pieces]:
 def _write(
     lines: Bytes,
     line_offsets: Indexes,
-    places: Places,
+    places: tuple[NDArray[np.int64], ...],
     pieces: tuple[Pieces, Pieces, Pieces],
     events: Strings,
     locations: Strings,
 ) -> tuple[int, int]:
-    syntax, openings, names = pieces
+    (syntax, openings, names), (topics, partitions, offsets, timestamps) = pieces, places
     event = location = 0
     for row in range(events.sizes.size):
-        topic, partition, offset = places.topics[row], places.partitions[row], places.offsets[row]
+        topic, partition, offset = topics[row], partitions[row], offsets[row]
         out = events.data
         at = put_span(out, event, lines, line_offsets[row], line_offsets[row + 1] - _LINE_END)
         at = put_integer(out, put_piece(out, at, openings, topic), partition)
         at = put_integer(out, put_piece(out, at, syntax, _OFFSET), offset)
-        at = put_integer(out, put_piece(out, at, syntax, _TIMESTAMP), places.timestamps[row])
+        at = put_integer(out, put_piece(out, at, syntax, _TIMESTAMP), timestamps[row])
         at = put_piece(out, at, syntax, _CLOSE)
         events.sizes[row], event = at - event, at
 

@@ -1,18 +1,17 @@
 """Classification by multiple prototypes (Chen, 2011): a few typical vectors stand for each class."""
 
-from typing import Literal, NamedTuple, get_args
+from typing import NamedTuple, get_args
 
 import numpy as np
 from msgspec import Struct
 
 from fenlei.arrays import Floats, Indexes, Ints, all_below, offsets_of, require
+from fenlei.defaults import Deciding
 from fenlei.jit import glue, inline, kernel
 from fenlei.places import first_highest, highest
 from fenlei.text.counts import Block
 from fenlei.weights import Index, Weights, multiply, zero_scores
 
-# By the mean similarity of a class's prototypes, by its nearest one, or by a vote of the k nearest of all.
-Deciding = Literal["tr", "tr-nearest", "tk"]
 _MEAN, _NEAREST, _VOTE = range(len(get_args(Deciding)))
 
 NO_PROTOTYPE = -1

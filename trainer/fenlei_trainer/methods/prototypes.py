@@ -4,7 +4,8 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array, vstack
 
 from fenlei.arrays import Indexes
-from fenlei.methods.prototypes import Deciding, Prototypes, PrototypeScorer, find_cosines
+from fenlei.defaults import Deciding
+from fenlei.methods.prototypes import Prototypes, PrototypeScorer, find_cosines
 from fenlei_trainer.features import block_of
 from fenlei_trainer.options import Mining
 from fenlei_trainer.pruning import pack, strongest_terms

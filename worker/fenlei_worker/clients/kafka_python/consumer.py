@@ -51,7 +51,12 @@ class Consumer:
 
     @translated()
     def subscribe(self, topics: Sequence[str]) -> None:
-        self._consumer.subscribe(list(topics))
+        consumer = self._consumer
+        consumer.subscribe(list(topics))
+        # A leader that does not know the topics yet assigns nothing, and a static member that restarts
+        # inherits that for good. The first update may be one that was under way already.
+        for _ in range(2):
+            consumer._net.run(consumer._manager.wait_for, consumer._cluster.request_update(), CALL_MS)
 
     @translated()
     def assign(self, offsets: Offsets) -> None:
