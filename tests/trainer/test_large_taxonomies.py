@@ -1,5 +1,8 @@
 """The limits that bound time and memory, lowered until the sample meets them."""
 
+import threading
+import time
+
 import numpy as np
 import pytest
 from scipy.sparse import csr_array
@@ -70,3 +73,20 @@ def test_nodes_without_documents_are_not_fitted(examples, svm_fits):
     bundle = train(examples[100:], Options(), taxonomy=Taxonomy.from_paths([*labels, *unused]))
     assert len(svm_fits) == (3 * 5 + 1) * -(-len(Taxonomy.from_paths(labels)) // 16)
     assert micro_f1(bundle, examples[:100]) > 0.8
+
+
+def test_many_cores_keep_to_the_memory_and_give_the_same_bytes(examples, bundle_path, monkeypatch):
+    alone = threading.Lock()
+
+    def fit_alone(*given):
+        assert alone.acquire(blocking=False)
+        time.sleep(0.01)
+        weights = fit_svms(*given)
+        alone.release()
+        return weights
+
+    for name in ("joblib._parallel_backends.cpu_count", f"{hierarchy.__name__}.cpu_count"):
+        monkeypatch.setattr(name, lambda: 8)
+    monkeypatch.setattr(hierarchy, "_WORKING_BYTES", 1)
+    monkeypatch.setattr(hierarchy, "fit_svms", fit_alone)
+    assert train(examples, Options()).to_bytes() == bundle_path.read_bytes()

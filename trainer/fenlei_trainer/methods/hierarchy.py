@@ -1,10 +1,11 @@
 """Fits the full-path classifier: for each node, its subtree's documents against all the others."""
 
 from itertools import product
+from threading import Semaphore
 from typing import NamedTuple
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import Parallel, cpu_count, delayed
 from scipy.sparse import coo_array, csr_array, hstack
 
 from fenlei.arrays import Flags, Floats, Indexes
@@ -28,6 +29,7 @@ class Recipe(NamedTuple):
 # For most corpora; for short and noisy texts; for few, long ones.
 RECIPES = (Recipe(1.0, 1.0, 1.0), Recipe(0.3, 1.0, 1.0), Recipe(1.0, 2.0, 0.6))
 
+_WORKING_BYTES = 3 << 30  # for all the groups of nodes that are being fitted at once
 _SMALLEST_WEIGHT = 0.01
 _BALANCE = 0.25  # 0 weighs documents equally, and 1 weighs a node's two sides equally
 # The last is beyond any margin, which leaves the one best path.
@@ -47,13 +49,21 @@ class HierarchyFitter:
         nodes = np.unique(implied.indices)
         self._groups = np.split(nodes, range(LANES, nodes.size, LANES))
         self._options = options
+        # Folds run side by side and each starts threads, so without this memory would grow with the cores.
+        group_bytes = 4 * LANES * (8 * matrix.shape[0] + 3 * matrix.shape[1])
+        self._turns = Semaphore(max(1, min(cpu_count(), _WORKING_BYTES // group_bytes)))
 
     def fit(self, rows: Indexes, recipe: Recipe) -> Hierarchy:
         used = np.zeros(self._positives.shape[0], np.float32)
         used[rows] = 1
         frequencies = (used @ self._holders)[:-1]
+
+        def fit_in_turn(nodes: np.ndarray) -> tuple[coo_array, Floats]:
+            with self._turns:
+                return self._fit_group(rows, used, frequencies, nodes, recipe)
+
         fitted = Parallel(n_jobs=-1, prefer="threads", return_as="generator")(
-            delayed(self._fit_group)(rows, used, frequencies, nodes, recipe) for nodes in self._groups
+            map(delayed(fit_in_turn), self._groups)
         )
         bias = np.full(self._positives.shape[1], NEVER, np.float32)
         words, grams = (

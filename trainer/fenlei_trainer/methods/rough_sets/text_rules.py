@@ -15,6 +15,7 @@ APPROXIMATE = Search(np.array([0.6, 0.95]), starts=3, longest=4)
 CERTAIN = Search(np.array([1.0]), starts=3, longest=8)
 
 _TERMS, _TERMS_PER_CLASS = 3000, 15
+_MOST_TERMS = 45_000  # each takes two bits for every row
 _PRETEST_EVERY = 5
 # Value reduction is quadratic in the rows, and more of them change the rules little.
 _MOST_ROWS = 40_000
@@ -22,7 +23,7 @@ _MOST_ROWS = 40_000
 
 def fit_rules(documents: csr_array, labels: csr_array, options: Options) -> tuple[Attributes, Rules]:
     training, validation = _split(labels, options.seed)
-    count = max(_TERMS, _TERMS_PER_CLASS * np.unique(labels.indices).size)
+    count = min(max(_TERMS, _TERMS_PER_CLASS * np.unique(labels.indices).size), _MOST_TERMS)
     attributes = choose_attributes(documents[training], labels[training], count, options.as_published)
     parts = [Labelled(table_of(documents[rows], attributes), labels[rows]) for rows in (training, validation)]
     search = CERTAIN if options.as_published else APPROXIMATE
