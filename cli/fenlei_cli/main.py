@@ -1,5 +1,7 @@
 """The entry point. It imports only what the command in hand needs."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -28,6 +30,9 @@ COMMANDS = {
 
 
 def main(arguments: list[str] | None = None) -> int:
+    # The collector would otherwise walk through the libraries' objects many times, and again at exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A locale that has no Chinese must not end a command that prints a label.
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -45,7 +45,8 @@ def offsets_of(lengths: object) -> Indexes:
 
 
 def code_points(text: str) -> Indexes:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    # NumPy keeps strings in UTF-32, and makes that several times faster than the codec does.
+    return np.frombuffer(np.array(text), np.uint32, len(text))  # type: ignore[call-overload,no-any-return]
 
 
 class Joined(NamedTuple):

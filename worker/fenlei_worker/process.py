@@ -34,7 +34,6 @@ def run_until_signal(
                 threading.Thread(target=probe_broker, args=probed, name="probe", daemon=True).start()
                 # The collector need not walk through the start-up's objects again after every few batches.
                 gc.freeze()
-                gc.set_threshold(50_000)
                 worker.run()
             ended.set_result(None)
         except Exception as error:

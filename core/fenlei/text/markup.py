@@ -24,7 +24,9 @@ _BLOCK = (
 # which keeps the time linear.
 _ATTRIBUTES = r"""(?:\s[^<>=]*+=(?:"[^"<]*+"|'[^'<]*+'|[^<>])*+|\s*+/?)"""
 _MARKUP = re.compile(
-    rf"<(?:(?P<inline>/?(?:{_INLINE}){_ATTRIBUTES}>)"
+    # The look-ahead only spares most other uses of `<` a try of every name.
+    r"<(?=[!?]|/?[a-z][a-z1-6:]*+[\s/>])"
+    rf"(?:(?P<inline>/?(?:{_INLINE}){_ATTRIBUTES}>)"
     rf"|/?(?:{_BLOCK}){_ATTRIBUTES}>"
     rf"|(?P<hidden>script|style|svg){_ATTRIBUTES}>(?:(?<=/>)|.*?(?:</(?P=hidden)\s*>|\Z))"
     r"|!--(?:(?!<!--).)*?-->|(?:!doctype|\?xml)\s[^<>]*+>)",
