@@ -46,7 +46,7 @@ def offsets_of(lengths: object) -> Indexes:
 
 def code_points(text: str) -> Indexes:
     # NumPy keeps strings in UTF-32, and makes that several times faster than the codec does.
-    return np.frombuffer(np.array(text), np.uint32, len(text))  # type: ignore[call-overload,no-any-return]
+    return np.frombuffer(np.array(text), np.uint32, len(text))
 
 
 class Joined(NamedTuple):

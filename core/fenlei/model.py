@@ -35,8 +35,8 @@ class Model:
             self.editors = Editors(bundle.editors, self.taxonomy) if bundle.editors else None
         except (ValueError, UsageError) as error:
             raise BundleError(f"The bundle is not valid: {error}.") from error
-        reference = name if version is None else f"{name}@{version}"
-        self._phrasebook = Phrasebook.of(bundle, self.taxonomy, reference, self.digest)
+        self.reference = name if version is None else f"{name}@{version}"
+        self._phrasebook = Phrasebook.of(bundle, self.taxonomy, self.reference, self.digest)
         self._held = hold((self._analyser, self._phrasebook))
         self._decoder = Decoder()
 

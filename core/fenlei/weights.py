@@ -8,13 +8,12 @@ from msgspec import Struct
 from fenlei.arrays import Floats, Indexes, Shorts, all_below, are_offsets, offsets_of, require
 from fenlei.jit import glue, inline, kernel, prefetch
 from fenlei.lanes import LANES, row_of, rows_for, zero_rows
-from fenlei.places import first_at_least
 from fenlei.text.counts import Block
-from fenlei.vectors import load, store, widen
+from fenlei.vectors import at_least, load, lowest_bit, store, widen
 
 _DENSE_FROM = 2  # weights for each LANES columns; with fewer, adding them one by one is as quick
 _SPARSE_START, _DENSE_START = range(2)
-_QUEUE = 512
+_QUEUE, _STRIP, _AHEAD = 512, 4, 24
 
 
 class Weights(Struct):
@@ -77,68 +76,62 @@ def multiply(scores: Floats, block: Block, index: Index) -> None:
     """
     size = np.int64(block.offsets[-1]) - np.int64(block.offsets[0]) + _QUEUE + LANES
     places, numbers = np.empty((3, size), np.uint32), np.empty((3, size), np.float32)
-    _multiply(scores, block, index, places, numbers)
+    _multiply(scores, block, index, places, numbers, np.empty(block.offsets.size, np.uint32))
 
 
 @inline
 def weight_of(index: Index, term: int, column: int) -> np.float32:
     row = np.int64(index.starts[term, _DENSE_START])
-    weight = index.dense[np.uint32(row + column // LANES), column % LANES]
-    if row == 0:
-        first, end = _sparse_range(index, term)
-        place = np.uint32(first_at_least(index.columns, first, end - first, column))
-        weight = index.values[place] * ((place < end) & (index.columns[place] == column))
-    return np.float32(weight * index.scale)
+    if row:
+        return np.float32(index.dense[np.uint32(row + column // LANES), column % LANES] * index.scale)
+    place, end = _sparse_range(index, term)
+    while place + LANES < end and index.columns[np.uint32(place + LANES)] <= column:
+        place += LANES
+    place += lowest_bit(at_least(load(index.columns, place, LANES), column) | 1 << LANES - 1)
+    found = (place < end) & (index.columns[np.uint32(place)] == column)
+    return np.float32(index.values[np.uint32(place)] * found * index.scale)
 
 
 @kernel
-def _multiply(scores: Floats, block: Block, index: Index, places: Indexes, numbers: Floats) -> None:
+def _multiply(
+    scores: Floats, block: Block, index: Index, places: Indexes, numbers: Floats, row_offsets: Indexes
+) -> None:
     offsets, terms, values = block
-    rows, rare, queue = (
-        _Pending(places[0], numbers[0]),
-        _Pending(places[1], numbers[1]),
-        _Pending(places[2], numbers[2]),
-    )
+    rows, rare = _Pending(places[0], numbers[0]), _Pending(places[1], numbers[1])
+    row_offsets[0] = dense = 0
     for document in range(offsets.size - 1):
-        dense = sparse = 0
+        sparse = 0
         for place in range(offsets[document], offsets[document + 1]):
             term, factor = terms[place], values[place] * index.scale
             row, (first, end) = index.starts[term, _DENSE_START], _sparse_range(index, term)
             rows.places[np.uint64(dense)], rows.numbers[np.uint64(dense)] = row, factor
             rare.places[np.uint64(sparse)], rare.numbers[np.uint64(sparse)] = term, factor
             dense, sparse = dense + (row != 0), sparse + (first != end)
-            prefetch(index.dense, row)
-            prefetch(index.dense, row + min(2, scores.shape[1] // LANES - 1))
             prefetch(index.columns, first)
             prefetch(index.values, first)
-        _add_dense(scores[document], index.dense, rows, dense)
-        _add_sparse(scores[document], index, rare, sparse, queue)
+        row_offsets[document + 1] = dense
+        _add_sparse(scores[document], index, rare, sparse, _Pending(places[2], numbers[2]))
+    # A strip of columns at a time for all documents, so that the common terms' rows stay in the cache.
+    width = scores.shape[1] // LANES
+    for at in range(0, width, _STRIP):
+        _add_dense(scores, index.dense, rows, row_offsets, at, min(width - at, _STRIP))
 
 
 @inline
-def _add_dense(scores: Floats, dense: Shorts, rows: _Pending, count: int) -> None:
-    """Four sums at a time, each in a register."""
-    width = scores.size // LANES
-    for at in range(0, width - 3, 4):
-        a, b, c, d = (
-            row_of(scores, at),
-            row_of(scores, at + 1),
-            row_of(scores, at + 2),
-            row_of(scores, at + 3),
-        )
-        for term in range(count):
-            row, factor = rows.places[term] + at, rows.numbers[term]
-            prefetch(dense, row + 4)
-            prefetch(dense, row + 6)
-            a, b = a + row_of(dense, row) * factor, b + row_of(dense, row + 1) * factor
-            c, d = c + row_of(dense, row + 2) * factor, d + row_of(dense, row + 3) * factor
-        for step, sums in enumerate((a, b, c, d)):
-            store(scores, (at + step) * LANES, sums)
-    for at in range(width - width % 4, width):
-        sums = row_of(scores, at)
-        for term in range(count):
-            sums = sums + row_of(dense, rows.places[term] + at) * rows.numbers[term]
-        store(scores, at * LANES, sums)
+def _add_dense(scores: Floats, dense: Shorts, rows: _Pending, offsets: Indexes, at: int, width: int) -> None:
+    """Four sums in registers. In a narrower strip the last is summed more than once."""
+    second, third, fourth = at + min(1, width - 1), at + min(2, width - 1), at + width - 1
+    for document in range(offsets.size - 1):
+        own = scores[document]
+        a, b, c, d = row_of(own, at), row_of(own, second), row_of(own, third), row_of(own, fourth)
+        for term in range(offsets[document], offsets[document + 1]):
+            row, factor, coming = rows.places[term], rows.numbers[term], rows.places[np.uint32(term + _AHEAD)]
+            for step in (at, third, fourth):
+                prefetch(dense, coming + step)
+            a, b = a + row_of(dense, row + at) * factor, b + row_of(dense, row + second) * factor
+            c, d = c + row_of(dense, row + third) * factor, d + row_of(dense, row + fourth) * factor
+        for step, sums in ((at, a), (second, b), (third, c), (fourth, d)):
+            store(own, step * LANES, sums)
 
 
 @inline

@@ -34,7 +34,7 @@ class Shadow:
     def adopt(self, candidate: Model) -> None:
         self._candidate = candidate
         self._metrics.shadow.show(candidate)
-        log.info("The shadow is %s, with the digest %s", candidate.name, candidate.digest)
+        log.info("The shadow is %s, with the digest %s", candidate.reference, candidate.digest)
 
     def offer(self, model: Model, documents: Sequence[Document], labelled: Labelled) -> None:
         """Takes documents from all over the batch, unless the candidate is busy or resting."""

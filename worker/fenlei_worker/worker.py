@@ -132,8 +132,7 @@ class Worker:
         if model is not self._in_use:
             self._in_use = model
             self.metrics.set_model(model)
-            name = model.name if model.version is None else f"{model.name}@{model.version}"
-            log.info("The model is %s, with the digest %s", name, model.digest)
+            log.info("The model is %s, with the digest %s", model.reference, model.digest)
 
     def _place_new_group(self, consumer: Consumer, partitions: list[Partition]) -> None:
         """Commit the starting point, so that a restart does not skip to a later `latest`."""

@@ -14,8 +14,9 @@ from fenlei.vectors import load, load_some, total, widen
 
 LONGEST_TERM = 64
 
-_AT_ONCE = 16
+_AT_ONCE = 8
 _MULTIPLIERS = np.frombuffer(shake_128(b"fenlei").digest(8 * LONGEST_TERM), "<u8") | np.uint64(1)
+_BY_LENGTH = _MULTIPLIERS * np.tri(LONGEST_TERM + 1, LONGEST_TERM, -1, np.uint64)  # zeros past the end
 _PER_CHARACTER = np.uint64(0x9E3779B97F4A7C15)
 _MIXER = np.uint64(0xD6E8FEB86659FD93)
 _HALF = np.uint64(32)
@@ -62,9 +63,9 @@ def finished(running: np.uint64, length: int) -> np.uint64:
 def _fingerprint_all(codes: Indexes, starts: Indexes, ends: Indexes, keys: Keys) -> None:
     for span in range(starts.size):
         start = np.int64(starts[span])
-        length = ends[span] - start
+        length = min(ends[span] - start, LONGEST_TERM)
         running = _sum_from(codes, start, 0, length)
-        for place in range(_AT_ONCE, min(length, LONGEST_TERM), _AT_ONCE):
+        for place in range(_AT_ONCE, length, _AT_ONCE):
             running += _sum_from(codes, start, place, length)
         keys[span] = running
     for span in range(starts.size):
@@ -73,5 +74,13 @@ def _fingerprint_all(codes: Indexes, starts: Indexes, ends: Indexes, keys: Keys)
 
 @inline
 def _sum_from(codes: Indexes, start: int, place: int, length: int) -> np.uint64:
-    some = widen(load_some(codes, start + place, _AT_ONCE, length - place, 0), np.uint64)
-    return np.uint64(total(some * load(_MULTIPLIERS, place, _AT_ONCE)))
+    at = start + place
+    # Reading too far is quicker on a processor that has no masks.
+    some = (
+        load(codes, at, _AT_ONCE)
+        if at + _AT_ONCE <= codes.size
+        else load_some(codes, at, _AT_ONCE, codes.size - at, 0)
+    )
+    return np.uint64(
+        total(widen(some, np.uint64) * load(_BY_LENGTH, length * LONGEST_TERM + place, _AT_ONCE))
+    )

@@ -27,7 +27,7 @@ def mark_leftovers(
 ) -> None:
     """Marks in `kinds` all but the plain runs of letters and digits, and of joiners."""
     flags, places = np.empty(kinds.size + SLACK, np.uint8), np.empty(kinds.size + SLACK, np.uint32)
-    _keep_apart(kinds, matches)
+    _keep_apart(kinds, matches, np.empty(matches.starts.size, np.uint32))
     _mark_han_runs(codes, kinds, hmm, flags, places)
     _mark_number_endings(codes, kinds, flags, places)
     if punctuation:
@@ -35,15 +35,18 @@ def mark_leftovers(
 
 
 @kernel
-def _keep_apart(kinds: Bytes, matches: Matches) -> None:
+def _keep_apart(kinds: Bytes, matches: Matches, likely: Indexes) -> None:
     """A run that is a word, although the path did not take it, stays single characters."""
+    count = 0
     for match in range(matches.starts.size):
+        first = matches.starts[match]
+        likely[np.uint64(count)] = match
+        count += _is_left(kinds[first]) & _is_left(kinds[np.uint32(first + 1)])
+    for match in likely[:count]:
         start = np.int64(matches.starts[match])
         end = start + matches.lengths[match]
         # Before the first place stands the last, which is a separator.
-        bounded = ~(_is_left(kinds[start - 1]) | _is_left(kinds[np.uint32(end)]))
-        likely = bounded & _is_left(kinds[np.uint32(start)]) & _is_left(kinds[np.uint32(end - 1)])
-        if likely and _run_end(kinds, start, HAN, DIGIT) == end:
+        if not _is_left(kinds[start - 1]) and _run_end(kinds[: end + 1], start, HAN, DIGIT) == end:
             for place in range(start, end):
                 kinds[place] = PUNCTUATION if kinds[place] == JOINER else WORD_START
 
@@ -91,6 +94,6 @@ def _is_left(kind: int) -> bool:
 @inline
 def _run_end(kinds: Bytes, start: int, lowest: int, highest: int) -> int:
     end = np.int64(start)
-    while is_between(kinds[np.uint32(end)], lowest, highest):
+    while end < kinds.size and is_between(kinds[np.uint32(end)], lowest, highest):
         end += 1
     return int(end)

@@ -13,6 +13,7 @@ NO_WORD = 0
 
 _SHORT = 4
 _HAS_LONGER = _SHORT - 1
+_IN_BLOCK = (np.arange(WORD_INSIDE + 1) >= HAN).astype(np.float64)  # a comparison would become a branch
 _FEW_WORDS = 200  # characters for each word, from which the blocks with a word are routed one by one
 
 
@@ -79,9 +80,10 @@ def _follow(steps: Bytes, kinds: Bytes) -> None:
     for place in range(steps.size):
         reached = place == following
         following = pick(reached, place + steps[place], following)
-        steps[place] *= reached
+        steps[place] = pick(reached, steps[place], 0)
     for place in range(steps.size):
-        kinds[place] = WORD_INSIDE if steps[place] == 0 else kinds[place] if steps[place] == 1 else WORD_START
+        mark = pick(steps[place] == 0, WORD_INSIDE, WORD_START)
+        kinds[place] = pick(steps[place] == 1, kinds[place], mark)
 
 
 @inline
@@ -117,11 +119,12 @@ def _route_back(
         # A character that is no word stands alone only where no word starts with it.
         single = weights[singles[min(codes[place], np.uint32(singles.size - 1))]]
         score, step = _better(score, step, max(single, unknown - 1e300 * (any_word[place] != 0)) + after1, 1)
-        score *= kinds[place] >= HAN
+        score *= _IN_BLOCK[kinds[place]]
         best[place], steps[place] = score, step
         after1, after2, after3, after4 = score, after1, after2, after3
 
 
 @inline
 def _better(score: float, step: int, other_score: float, other_step: int) -> tuple[float, int]:
-    return max(score, other_score), other_step if other_score > score else step
+    wins = other_score > score
+    return pick(wins, other_score, score), pick(wins, other_step, step)
