@@ -101,10 +101,12 @@ def _fold(offsets: Indexes, table: Indexes, several: Indexes, text: Text) -> int
         _put(text, size, SEPARATOR | PUNCTUATION << _KIND_SHIFT, offsets[part + 1])
         size += 1
     text.bounds[parts] = size
+    for at in range(size):
+        entry = text.codes[at]
+        text.codes[at], text.kinds[at] = entry & _BLANK - 1, entry >> _KIND_SHIFT
     return size
 
 
 @inline
 def _put(text: Text, place: int, entry: int, origin: int) -> None:
-    at = np.uint64(place)
-    text.codes[at], text.kinds[at], text.origins[at] = entry & _BLANK - 1, entry >> _KIND_SHIFT, origin
+    text.codes[np.uint64(place)], text.origins[np.uint64(place)] = entry, origin
