@@ -99,9 +99,11 @@ def _multiply(
     offsets, terms, values = block
     rows, rare = _Pending(places[0], numbers[0]), _Pending(places[1], numbers[1])
     row_offsets[0] = dense = 0
+    last = np.uint32(terms.size - 1)
     for document in range(offsets.size - 1):
         sparse = 0
         for place in range(offsets[document], offsets[document + 1]):
+            prefetch(index.starts, terms[min(np.uint32(place + _AHEAD), last)])
             term, factor = terms[place], values[place] * index.scale
             row, (first, end) = index.starts[term, _DENSE_START], _sparse_range(index, term)
             rows.places[np.uint64(dense)], rows.numbers[np.uint64(dense)] = row, factor

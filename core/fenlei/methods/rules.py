@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from fenlei.arrays import Bytes, Floats, Indexes, Ints, all_below, are_offsets, offsets_of, require
 from fenlei.events import DEFAULT, FULL, PARTIAL
-from fenlei.jit import glue, inline, kernel
+from fenlei.jit import glue, inline, kernel, pick
 
 ABSENT = 0
 NO_RULE = -1
@@ -145,7 +145,7 @@ def _drops_needed(conditions: Table, posting: int, held: Bytes) -> int:
     drops = 0
     for place in range(conditions.offsets[posting], conditions.offsets[np.uint32(posting + 1)]):
         attribute = conditions.attributes[place]
-        drops = max(drops, (np.int64(attribute) + 1) * (held[attribute] != conditions.values[place]))
+        drops = max(drops, pick(held[attribute] != conditions.values[place], attribute + 1, 0))
     return drops
 
 

@@ -43,12 +43,9 @@ _LONGEST_NAME = 40
 def without_markup(parts: Sequence[str]) -> Joined:
     """The patterns are slow to find nothing, so they see only the parts in which one may match."""
     whole = joined(parts)
-    if suspects := _find_suspects(*whole).tolist():
-        stripped = list(parts)
-        for part in suspects:
-            stripped[part] = strip_markup(parts[part])
-        return joined(stripped)
-    return whole
+    suspects = _find_suspects(*whole).tolist()
+    changed = {part: text for part in suspects if (text := strip_markup(parts[part])) != parts[part]}
+    return joined(list(map(changed.get, range(len(parts)), parts))) if changed else whole
 
 
 def strip_markup(text: str) -> str:
