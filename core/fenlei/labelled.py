@@ -1,5 +1,6 @@
 """A labelled batch, as every interface receives it."""
 
+import gc
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -41,7 +42,15 @@ class Labelled(NamedTuple):
         return cls._make([*offsets, *map(np.concatenate, arrays)])
 
     def decode(self) -> list[Event]:
-        return _decode_events(self.lines.data)
+        # Python 3.11 would collect garbage many times within this call, and so soon walk the whole heap.
+        paused = gc.isenabled()
+        try:
+            if paused:
+                gc.disable()
+            return _decode_events(self.lines.data)
+        finally:
+            if paused:
+                gc.enable()
 
 
 @stage
