@@ -12,7 +12,7 @@ from fenlei.methods.hierarchy import NEVER
 from fenlei.methods.ranking import holds, implies, on_one_branch
 from fenlei.taxonomy import NodeLists, Taxonomy
 from fenlei.text.fingerprints import Spans
-from fenlei.text.phrases import Phrases
+from fenlei.text.phrases import build_phrases, find_phrases
 from fenlei.text.tokeniser import PARTS, Tokenised
 
 _NO_NODES, _NO_TERMS = np.empty(0, np.uint32), no_terms(0)
@@ -74,15 +74,15 @@ class Editors:
             np.array(phrases, np.uint32),
             np.array(present),
         )
-        self._phrases = Phrases("".join(phrase + "\n" for phrase in numbers))
+        self._phrases = build_phrases("".join(phrase + "\n" for phrase in numbers))
         self._nodes = np.array([rule.node for rule in rules], np.uint32)
         self._forbids = np.array([rule.forbids for rule in rules])
         self._parents = taxonomy.parents
 
     def fire(self, tokenised: Tokenised) -> Fired:
-        spans, phrases = self._phrases.find(tokenised.text)
-        order = np.argsort(spans.starts, kind="stable")
-        spans, phrases = Spans(spans.starts[order], spans.ends[order]), phrases[order]
+        starts, lengths, lines = find_phrases(self._phrases, tokenised.text)
+        order = np.argsort(starts, kind="stable")
+        spans, phrases = Spans(starts[order], (starts + lengths)[order]), lines[order] - 1
         hits = spans.starts.searchsorted(tokenised.text.bounds[::PARTS])
         first_hits = np.full(self._compiled.offsets.size - 1, -1, np.int64)
         count = hits.size

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fenlei.arrays import Bytes, Indexes, Joined, code_points, joined, require, text_of
-from fenlei.jit import inline, kernel, stage
+from fenlei.jit import glue, inline, kernel
 from fenlei.text.characters import KINDS, PUNCTUATION
 
 LONGEST_FOLD = 4
@@ -30,10 +30,14 @@ class Text(NamedTuple):
     origins: Indexes  # for each of `codes`, the place in `original` that it came from
 
 
-class Folder:
+class Folder(NamedTuple):
     """Applies a table of replacements. A run of characters that fold to a space becomes one space."""
 
-    def __init__(self, replacements: dict[int, str]) -> None:
+    table: Indexes
+    several: Indexes
+
+    @classmethod
+    def of(cls, replacements: dict[int, str]) -> "Folder":
         codes = np.arange(sys.maxunicode + 1, dtype=np.uint32)
         flags = np.zeros_like(codes)
         several: list[str] = []
@@ -44,14 +48,11 @@ class Folder:
             else:
                 codes[code], flags[code] = 0, _SEVERAL + len(several)
                 several.append(folded.ljust(LONGEST_FOLD, chr(SEPARATOR)))
-        self._table = _with_kinds(codes) | flags
-        self._several = _with_kinds(code_points("".join(several))).reshape(-1, LONGEST_FOLD)
+        longer = _with_kinds(code_points("".join(several))).reshape(-1, LONGEST_FOLD)
+        return cls(_with_kinds(codes) | flags, longer)
 
     def fold(self, parts: Sequence[str]) -> Text:
-        return self.fold_joined(joined(parts))
-
-    def fold_joined(self, parts: Joined) -> Text:
-        return _folded(*parts, self._table, self._several)
+        return fold_joined(self, joined(parts))
 
     def fold_words(self, words: Sequence[str]) -> list[str]:
         """Dictionary entries, phrases and stop words as they would stand in folded text."""
@@ -63,17 +64,19 @@ def _with_kinds(codes: Indexes) -> Indexes:
     return codes | KINDS.take(codes, mode="clip").astype(np.uint32) << np.uint32(_KIND_SHIFT)
 
 
-@stage
-def _folded(original: Indexes, offsets: Indexes, table: Indexes, several: Indexes) -> Text:
+@glue
+def fold_joined(folder: Folder, parts: Joined) -> Text:
+    original, offsets = parts
     bounds = np.empty(offsets.size, np.uint32)
     capacity = original.size + original.size // 8 + offsets.size + LONGEST_FOLD
     while True:
         codes, origins = np.empty(capacity, np.uint32), np.empty(capacity, np.uint32)
         kinds = np.empty(capacity, np.uint8)
-        size = _fold(offsets, table, several, Text(codes, kinds, bounds, original, origins))
+        size = _fold(offsets, folder.table, folder.several, Text(codes, kinds, bounds, original, origins))
         if size >= 0:
-            return Text(codes[:size], kinds[:size], bounds, original, origins[:size])
+            break
         capacity *= 2
+    return Text(codes[:size], kinds[:size], bounds, original, origins[:size])
 
 
 @kernel

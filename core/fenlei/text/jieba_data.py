@@ -11,18 +11,22 @@ from typing import Any
 
 import numpy as np
 
+from fenlei.arrays import Joined, joined
+from fenlei.held import Held, hold
+from fenlei.jit import stage
 from fenlei.text.characters import FIRST_HAN, LAST_HAN
-from fenlei.text.folding import Folder
+from fenlei.text.fingerprints import Spans
+from fenlei.text.folding import Folder, fold_joined
 from fenlei.text.hmm import STATES, Hmm
-from fenlei.text.segmenter import NO_PHRASES, Dictionary, Segmenter, build_segmenter, cut
+from fenlei.text.phrases import no_phrases
+from fenlei.text.segmenter import Dictionary, Segmenter, build_segmenter, cut
 
 _LOG_ZERO = -3.14e100
 
 
 def segment(text: str) -> list[str]:
     """The same tokens as `jieba.lcut(text)`: no folding, the default dictionary, the HMM on."""
-    unfolded, segmenter = _default_segmenter()
-    spans = cut(segmenter, unfolded.fold([text]), NO_PHRASES, True).spans
+    spans = _segment(_default_segmenter(), joined([text]))
     return [text[start:end] for start, end in zip(spans.starts.tolist(), spans.ends.tolist(), strict=True)]
 
 
@@ -52,8 +56,14 @@ def _default_hmm() -> Hmm:
 
 
 @cache
-def _default_segmenter() -> tuple[Folder, Segmenter]:
-    return Folder({}), build_segmenter(default_dictionary())
+def _default_segmenter() -> Held[tuple[Folder, Segmenter]]:
+    return hold((Folder.of({}), build_segmenter(default_dictionary())))
+
+
+@stage
+def _segment(default: Held[tuple[Folder, Segmenter]], parts: Joined) -> Spans:
+    unfolded, segmenter = default.tables
+    return cut(segmenter, fold_joined(unfolded, parts), no_phrases(), True).spans
 
 
 def _table(name: str) -> Any:

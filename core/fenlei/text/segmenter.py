@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
-from fenlei.arrays import Doubles, Indexes, require
-from fenlei.jit import stage
+from fenlei.arrays import Bytes, Doubles, Indexes, require
+from fenlei.jit import glue, kernel
 from fenlei.text.characters import HAN, KINDS, PUNCTUATION, WORD_INSIDE, WORD_START
 from fenlei.text.fingerprints import Spans, lines_of
 from fenlei.text.folding import SEPARATOR, Text
@@ -19,8 +19,6 @@ from fenlei.text.leftovers import mark_leftovers
 from fenlei.text.matcher import Trie, build_trie, find_matches
 from fenlei.text.routes import NO_WORD, Frequencies, mark_route
 from fenlei.text.tokens import Tokens, read_tokens
-
-NO_PHRASES = Spans(np.empty(0, np.uint32), np.empty(0, np.uint32))
 
 
 class Dictionary(Struct):
@@ -56,17 +54,27 @@ def build_segmenter(dictionary: Dictionary) -> Segmenter:
     return Segmenter(trie, Frequencies(singles, weights, -log_total), hmm)
 
 
-@stage
+@glue
 def cut(segmenter: Segmenter, text: Text, phrases: Spans, punctuation: bool) -> Tokens:
     """Each of `phrases` is one token, and hidden from the dictionary. Spaces count as punctuation."""
     codes, kinds = text.codes.copy() if phrases.starts.size else text.codes, text.kinds.copy()
-    for phrase in range(phrases.starts.size):
-        for place in range(phrases.starts[phrase], phrases.ends[phrase]):
-            codes[place], kinds[place] = SEPARATOR, PUNCTUATION
+    _hide(phrases, codes, kinds)
     matches = find_matches(segmenter.trie, codes)
     mark_route(codes, kinds, matches, segmenter.frequencies)
     mark_leftovers(codes, kinds, matches, segmenter.hmm, punctuation)
+    _mark_as_words(phrases, kinds)
+    return read_tokens(kinds, text.bounds, punctuation)
+
+
+@kernel
+def _hide(phrases: Spans, codes: Indexes, kinds: Bytes) -> None:
+    for phrase in range(phrases.starts.size):
+        for place in range(phrases.starts[phrase], phrases.ends[phrase]):
+            codes[place], kinds[place] = SEPARATOR, PUNCTUATION
+
+
+@kernel
+def _mark_as_words(phrases: Spans, kinds: Bytes) -> None:
     for phrase in range(phrases.starts.size):
         for place in range(phrases.starts[phrase], phrases.ends[phrase]):
             kinds[place] = WORD_START if place == phrases.starts[phrase] else WORD_INSIDE
-    return read_tokens(kinds, text.bounds, punctuation)

@@ -5,11 +5,14 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from fenlei.arrays import require
-from fenlei.text.folding import Folder, Text
+from fenlei.arrays import Joined, require
+from fenlei.held import Held, hold
+from fenlei.jit import stage
+from fenlei.text.folding import Folder, Text, fold_joined
 from fenlei.text.markup import without_markup
-from fenlei.text.phrases import Phrases
-from fenlei.text.segmenter import NO_PHRASES, Dictionary, build_segmenter, cut
+from fenlei.text.matcher import Trie
+from fenlei.text.phrases import build_phrases, find_longest, no_phrases
+from fenlei.text.segmenter import Dictionary, Segmenter, build_segmenter, cut
 from fenlei.text.tokens import Tokens, find_grams
 
 PARTS = 2  # a title and a text
@@ -35,13 +38,18 @@ class Tokenised(NamedTuple):
 
 class Tokeniser:
     def __init__(self, language: Language) -> None:
-        self.folder = Folder(language.folding)
-        self._segmenter = build_segmenter(language.dictionary)
-        self._phrases = Phrases(language.phrases) if language.phrases else None
-        self._lead = language.lead
+        self.folder = Folder.of(language.folding)
+        segmenter, phrases = build_segmenter(language.dictionary), build_phrases(language.phrases)
+        self._held = hold((self.folder, segmenter, phrases, bool(language.phrases), language.lead))
 
     def tokenise(self, parts: Sequence[str]) -> Tokenised:
         """`parts` holds each document's title, then its text."""
-        text = self.folder.fold_joined(without_markup(parts))
-        phrases = self._phrases.find_longest(text) if self._phrases else NO_PHRASES
-        return Tokenised(text, cut(self._segmenter, text, phrases, False), find_grams(text, self._lead))
+        return _tokenise(self._held, without_markup(parts))
+
+
+@stage
+def _tokenise(language: Held[tuple[Folder, Segmenter, Trie, bool, int]], parts: Joined) -> Tokenised:
+    folder, segmenter, phrases, has_phrases, lead = language.tables
+    text = fold_joined(folder, parts)
+    found = find_longest(phrases, text) if has_phrases else no_phrases()
+    return Tokenised(text, cut(segmenter, text, found, False), find_grams(text, lead))

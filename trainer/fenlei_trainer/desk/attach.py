@@ -22,7 +22,7 @@ def attach_rules(bundle: Bundle, written: Sequence[WrittenRule]) -> Bundle:
     if not bundle.closed_taxonomy:
         taxonomy = _with_new_paths(taxonomy, written)
     phrases = sorted({phrase for rule in written for phrase in rule.present + rule.absent})
-    folded = dict(zip(phrases, Folder(bundle.language.folding).fold_words(phrases), strict=True))
+    folded = dict(zip(phrases, Folder.of(bundle.language.folding).fold_words(phrases), strict=True))
     rules = []
     for rule in written:
         present, absent = ([folded[phrase] for phrase in side] for side in (rule.present, rule.absent))
