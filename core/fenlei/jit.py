@@ -22,6 +22,8 @@ from numba.extending import intrinsic, register_jitable
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 
+CORES: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]  # those open to this process
+
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 

@@ -4,7 +4,6 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from os import cpu_count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -20,7 +19,7 @@ from fenlei_cli.plain_text import notify
 if TYPE_CHECKING:
     from fenlei.labelled import Labelled
 
-_BATCH_DOCUMENTS, _BATCH_CHARACTERS = 4000, 1 << 20
+_BATCH_DOCUMENTS, _BATCH_CHARACTERS = 4000, 1 << 19
 _MOST_THREADS = 4  # more would wait for the reader
 
 
@@ -69,7 +68,9 @@ def _in_threads(
     label: Callable[[list[Document]], "Labelled"], batches: Iterable[list[Document]]
 ) -> Iterator[tuple[list[Document], "Labelled"]]:
     """In order, with few batches in hand. The kernels run on other cores while this thread reads."""
-    cores = min(cpu_count() or 1, _MOST_THREADS)
+    from fenlei.jit import CORES
+
+    cores = min(CORES, _MOST_THREADS)
     waiting = deque[tuple[list[Document], Future["Labelled"]]]()
     with ThreadPoolExecutor(cores) as threads:
         try:
