@@ -109,8 +109,8 @@ def _multiply(
             rows.places[np.uint64(dense)], rows.numbers[np.uint64(dense)] = row, factor
             rare.places[np.uint64(sparse)], rare.numbers[np.uint64(sparse)] = term, factor
             dense, sparse = dense + (row != 0), sparse + (first != end)
-            prefetch(index.columns, first)
-            prefetch(index.values, first)
+            _ask_for(index, first)
+            _ask_for(index, first + LANES)
         row_offsets[document + 1] = dense
         _add_sparse(scores[document], index, rare, sparse, _Pending(places[2], numbers[2]))
     # A strip of columns at a time for all documents, so that the common terms' rows stay in the cache.
@@ -145,6 +145,7 @@ def _add_sparse(scores: Floats, index: Index, terms: _Pending, count: int, queue
         while term < count and queued < _QUEUE:
             if first >= end:
                 first, end = _sparse_range(index, terms.places[term])
+            _ask_for(index, first + 3 * LANES)
             store(queue.places, queued, load(index.columns, first, LANES))
             store(
                 queue.numbers,
@@ -156,6 +157,12 @@ def _add_sparse(scores: Floats, index: Index, terms: _Pending, count: int, queue
             term += first >= end
         for place in range(queued):
             scores[queue.places[place]] += queue.numbers[place]
+
+
+@inline
+def _ask_for(index: Index, place: int) -> None:
+    prefetch(index.columns, place)
+    prefetch(index.values, place)
 
 
 @inline
