@@ -1,3 +1,4 @@
+import gc
 import json
 from concurrent.futures import ThreadPoolExecutor
 
@@ -40,6 +41,17 @@ def test_a_verdict_does_not_depend_on_the_batch_or_the_thread(model, examples):
         assert set(threads.map(lambda _: model.label(documents).lines.tobytes(), range(8))) == {
             b"".join(alone)
         }
+
+
+@pytest.mark.parametrize("switch", [gc.disable, gc.enable])
+def test_threads_leave_the_garbage_collector_as_it_was(model, switch):
+    switch()
+    try:
+        with ThreadPoolExecutor(4) as threads:
+            list(threads.map(model.classify, [[RATE_CUT]] * 500))
+        assert gc.isenabled() == (switch is gc.enable)
+    finally:
+        gc.enable()
 
 
 def test_the_arrays_say_what_the_events_say(model, examples):

@@ -1,3 +1,4 @@
+import re
 from itertools import pairwise
 
 import pytest
@@ -6,7 +7,8 @@ from hypothesis import strategies as st
 
 from fenlei.arrays import text_of
 from fenlei.text.markup import strip_markup, without_markup
-from fenlei.text.tokeniser import Tokeniser
+from fenlei.text.phrases import build_phrases, find_longest
+from fenlei.text.tokeniser import Tokeniser, _tokenise
 from fenlei_trainer.language import build_language
 
 LANGUAGE = build_language(["iPhone 15", "iPhone 15 Pro", "唐纳德·特朗普", "降準"])
@@ -45,6 +47,21 @@ def test_punctuation_is_dropped_and_single_characters_stay(tokeniser):
 def test_the_users_phrases_come_first_and_the_longest_wins(tokeniser):
     found = tokens(tokeniser, "唐纳德·特朗普买IPHONE  15 Pro和iPhone 15，不买iPhone 150")
     assert found == ["唐纳德·特朗普", "买", "iphone 15 pro", "和", "iphone 15", "不买", "iphone", "150"]
+
+
+@given(st.sets(st.text("股涨a1", min_size=1, max_size=3), max_size=5), st.text("股涨a1，", max_size=200))
+def test_phrases_are_found_as_a_pattern_of_the_longest_first_finds_them(tokeniser, phrases, written):
+    edge = "(?:(?<![a1])|(?![a1]))"
+    pattern = f"{edge}(?:{'|'.join([*sorted(phrases, key=len, reverse=True), '(?!)'])}){edge}"
+    trie = build_phrases("".join(f"{phrase}\n" for phrase in phrases))
+    found = find_longest(trie, tokeniser.folder.fold([written]))
+    assert list(zip(*found, strict=True)) == [match.span() for match in re.finditer(pattern, written)]
+
+
+def test_a_language_with_phrases_needs_no_kernels_of_its_own(tokeniser):
+    for each in (tokeniser, Tokeniser(build_language([]))):
+        each.tokenise(["", "降准"])
+    assert len(_tokenise.signatures) == 1
 
 
 def test_n_grams_come_from_the_lead_only(tokeniser):
