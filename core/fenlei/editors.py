@@ -82,13 +82,13 @@ class Editors:
     def fire(self, tokenised: Tokenised) -> Fired:
         starts, lengths, lines = find_phrases(self._phrases, tokenised.text)
         order = np.argsort(starts, kind="stable")
-        spans, phrases = Spans(starts[order], (starts + lengths)[order]), lines[order] - 1
+        spans, phrases = Spans(starts.take(order), (starts + lengths).take(order)), lines.take(order) - 1
         hits = spans.starts.searchsorted(tokenised.text.bounds[::PARTS])
-        first_hits = np.full(self._compiled.offsets.size - 1, -1, np.int64)
-        count = hits.size
+        first_hits = np.full(self._compiled.offsets.size - 1, -1, np.int32)
+        count = order.size
         while True:
             fired = Fired(np.empty(hits.size, np.uint32), np.empty(count, np.uint32), no_terms(count))
-            count = _fire(self._compiled, hits, phrases, spans, first_hits, *fired)
+            count = _fire(self._compiled, hits, phrases, spans, first_hits, np.empty_like(phrases), *fired)
             if count <= fired.rules.size:
                 return Fired(fired.offsets, fired.rules[:count], fired.terms[:count])
 
@@ -100,14 +100,14 @@ class Editors:
         sources = np.empty_like(fired.rules)
         _settle(
             fired.offsets,
-            self._nodes[fired.rules],
-            self._forbids[fired.rules],
+            self._nodes.take(fired.rules),
+            self._forbids.take(fired.rules),
             self._parents,
             forced,
             sources,
             forbidden,
         )
-        return Rulings(forced, fired.terms[sources[: forced.offsets[-1]]], forbidden)
+        return Rulings(forced, fired.terms.take(sources[: forced.offsets[-1]], 0), forbidden)
 
 
 @kernel
@@ -117,6 +117,7 @@ def _fire(
     phrases: Indexes,
     spans: Spans,
     first_hits: np.ndarray,
+    anchors: Indexes,
     offsets: Indexes,
     rules: Indexes,
     terms: Indexes,
@@ -128,16 +129,19 @@ def _fire(
         first, last = hits[document], hits[document + 1]
         for hit in range(last - 1, first - 1, -1):
             first_hits[phrases[hit]] = hit
+        listing = 0
         for hit in range(first, last):
-            if first_hits[phrases[hit]] != hit:
-                continue
-            for listed in range(compiled.offsets[phrases[hit]], compiled.offsets[phrases[hit] + 1]):
+            anchors[np.uint32(listing)] = phrase = phrases[hit]
+            has_rules = compiled.offsets[phrase] != compiled.offsets[np.uint32(phrase + 1)]
+            listing += (first_hits[phrase] == hit) & has_rules
+        for phrase in anchors[:listing]:
+            for listed in range(compiled.offsets[phrase], compiled.offsets[np.uint32(phrase + 1)]):
                 rule = compiled.rules[listed]
-                conditions = slice(compiled.conditions[rule], compiled.conditions[rule + 1])
-                if _is_met(compiled.phrases[conditions], compiled.present[conditions], first_hits):
+                start, end = compiled.conditions[rule], compiled.conditions[np.uint32(rule + 1)]
+                if _is_met(compiled, start, end, first_hits):
                     if count < rules.size:
                         rules[count] = rule
-                        _locate(compiled.phrases[conditions][:TERMS], first_hits, spans, terms[count])
+                        _locate(compiled.phrases[start:end][:TERMS], first_hits, spans, terms[count])
                     count += 1
         for hit in range(first, last):
             first_hits[phrases[hit]] = -1
@@ -146,10 +150,10 @@ def _fire(
 
 
 @inline
-def _is_met(phrases: Indexes, present: Flags, first_hits: np.ndarray) -> bool:
+def _is_met(compiled: _Compiled, start: int, end: int, first_hits: np.ndarray) -> bool:
     met = True
-    for place in range(phrases.size):
-        met &= (first_hits[phrases[place]] >= 0) == present[place]
+    for place in range(start, end):
+        met &= (first_hits[compiled.phrases[place]] >= 0) == compiled.present[place]
     return met
 
 
