@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fenlei.arrays import Bytes, Indexes, Keys, SmallIndexes, offsets_of, require
+from fenlei.arrays import Bytes, Indexes, Keys, offsets_of, require
 from fenlei.jit import glue, inline, kernel
 from fenlei.places import SLACK, list_places
 from fenlei.text.fingerprints import LONGEST_TERM, Spans, extended, fingerprints, finished
@@ -28,9 +28,9 @@ class Matches(NamedTuple):
 
 class Trie(NamedTuple):
     prefixes: Lookup
-    # Characters fall into eight groups. A character's low byte has a bit for each group that may follow
-    # it at the start of a word, and its high byte has its own group's bit if it is ever second.
-    openings: SmallIndexes
+    # Characters fall into 16 groups. A character's low half has a bit for each group that may follow
+    # it at the start of a word, and its high half has its own group's bit if it is ever second.
+    openings: Indexes
     shortest: int
 
 
@@ -40,12 +40,12 @@ def build_trie(codes: Indexes, words: Spans, values: Indexes) -> Trie:
     require(((lengths > 0) & (lengths <= LONGEST_TERM)).all(), "The words")
     shortest = 1 if (lengths == 1).any() else 2
     first, second = codes[words.starts] & _PLANE, codes[words.starts + 1] & _PLANE
-    groups = np.full(_PLANE + 1, 0x80, np.uint16)
-    groups[:0x80] = 1 << np.arange(0x80) % 7
+    plane = np.arange(_PLANE + 1, dtype=np.uint32)
+    groups = np.where(plane < 0x80, 1 << plane % 3, 8 << plane % 13)
     openings = np.zeros_like(groups)
-    np.bitwise_or.at(openings, first, np.where(lengths == 1, np.uint16(0xFF), groups[second]))
+    np.bitwise_or.at(openings, first, np.where(lengths == 1, np.uint32(0xFFFF), groups[second]))
     seconds = slice(None) if shortest == 1 else second
-    openings[seconds] |= groups[seconds] << 8
+    openings[seconds] |= groups[seconds] << 16
 
     prefix_counts = lengths - shortest + 1
     word = np.repeat(np.arange(lengths.size), prefix_counts)
@@ -62,7 +62,7 @@ def build_trie(codes: Indexes, words: Spans, values: Indexes) -> Trie:
 def find_matches(trie: Trie, codes: Indexes) -> Matches:
     """`codes` ends with a separator, which no match takes in."""
     size = codes.size + SLACK
-    openings, flags, alive = np.empty(size, np.uint16), np.empty(size, np.uint8), np.empty(size, np.uint32)
+    openings, flags, alive = np.empty(size, np.uint32), np.empty(size, np.uint8), np.empty(size, np.uint32)
     capacity, count = codes.size + 1, -1
     while True:
         living = _find_openings(codes, trie.openings, openings, flags, alive)
@@ -77,13 +77,11 @@ def find_matches(trie: Trie, codes: Indexes) -> Matches:
 
 
 @kernel
-def _find_openings(
-    codes: Indexes, table: SmallIndexes, openings: SmallIndexes, flags: Bytes, alive: Indexes
-) -> int:
+def _find_openings(codes: Indexes, table: Indexes, openings: Indexes, flags: Bytes, alive: Indexes) -> int:
     for place in range(codes.size):
         openings[place] = table[np.uint16(codes[place])]
     for place in range(codes.size - 1):
-        flags[place] = openings[place] & openings[place + 1] >> 8
+        flags[place] = np.uint16(openings[place]) & np.uint16(openings[place + 1] >> 16) != 0
     return list_places(flags, codes.size - 1, alive)
 
 
