@@ -19,7 +19,8 @@ from fenlei_cli.plain_text import notify
 if TYPE_CHECKING:
     from fenlei.labelled import Labelled
 
-_BATCH_DOCUMENTS, _BATCH_CHARACTERS = 4000, 1 << 19
+# Just under the model's own batch: the text is then labelled in one piece, while the cache still holds it.
+_BATCH_DOCUMENTS, _BATCH_CHARACTERS = 4000, 120_000
 _MOST_THREADS = 4  # more would wait for the reader
 
 
