@@ -17,7 +17,7 @@ from fenlei.taxonomy import Taxonomy
 from fenlei.text.tokeniser import PARTS, Tokenised, Tokeniser
 
 # A smaller batch pays more for its calls; a larger one pushes its own arrays out of the cache.
-_BATCH_CHARACTERS = 1 << 17
+BATCH_CHARACTERS = 1 << 17
 # A document's scores count as characters too, but lightly: many nodes' weights are fetched once a batch.
 _NODES_PER_CHARACTER = 12
 
@@ -57,7 +57,7 @@ class Model:
     def label(self, documents: Sequence[Document], min_score: float | None = None) -> Labelled:
         ids, results = [document.id for document in documents], []
         overhead = len(self.taxonomy) // _NODES_PER_CHARACTER + 1
-        for place, parts in batches(documents, _BATCH_CHARACTERS, overhead):
+        for place, parts in batches(documents, BATCH_CHARACTERS, overhead):
             prepared = self._prepare(parts, min_score)
             results.append(label_batch(self._held, joined(ids[place]), *prepared))
         return Labelled.concatenate(results)

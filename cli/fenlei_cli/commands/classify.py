@@ -19,8 +19,9 @@ from fenlei_cli.plain_text import notify
 if TYPE_CHECKING:
     from fenlei.labelled import Labelled
 
+_BATCH_DOCUMENTS = 4000
 # Just under the model's own batch: the text is then labelled in one piece, while the cache still holds it.
-_BATCH_DOCUMENTS, _BATCH_CHARACTERS = 4000, 120_000
+_BATCH_SHARE = 11 / 12
 _MOST_THREADS = 4  # more would wait for the reader
 
 
@@ -88,12 +89,14 @@ def _in_threads(
 
 def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
     """The documents before a bad line are still given, so that the output stops where the error says."""
-    batch, size = [], 0
+    from fenlei.model import BATCH_CHARACTERS
+
+    batch, size, enough = [], 0, _BATCH_SHARE * BATCH_CHARACTERS
     try:
         for document in documents:
             batch.append(document)
             size += len(document.text) + len(document.title)
-            if len(batch) == _BATCH_DOCUMENTS or size >= _BATCH_CHARACTERS:
+            if len(batch) == _BATCH_DOCUMENTS or size >= enough:
                 yield batch
                 batch, size = [], 0
     except UsageError:
